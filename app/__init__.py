@@ -1,0 +1,1 @@
+"""The shell around the lessons: navigation, and the `transfer-lab` command."""

@@ -1,0 +1,1 @@
+"""The lesson frame, and the inputs and charts that lessons share."""

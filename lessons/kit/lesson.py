@@ -1,0 +1,89 @@
+"""What a lesson is: a list of steps, and the texts in its folder."""
+
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Values = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Field:
+    """An input. Its name is its parameter in the page's address."""
+
+    name: str
+    label: str
+    lines: int = 1
+    width: int = 4
+    options: dict[str, str] | None = None  # value: label, for a choice
+    placeholder: str | None = None
+    inline: bool = False  # drawn by the view that needs it, not above all the views
+
+    @property
+    def blank(self) -> str:
+        return next(iter(self.options)) if self.options else ""
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    note: str
+    values: dict[str, str]
+    fails: bool = False
+
+
+@dataclass(frozen=True)
+class Question:
+    ask: str
+    right: list[str]  # the answer, and why
+    wrong: list[list[str]]
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    draw: Callable[[Values], None]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    path: str
+    title: str
+    menu: str
+    colour: str
+    fields: list[Field]
+    presets: list[Preset]
+    quiz: list[Question]
+    code: str  # {name} stands for a field's value
+    prose: dict[str, str]
+    views: list[Step]  # the "try it" steps
+    further: tuple[Step, ...]  # steps that follow "what you just saw"
+
+
+def read_lesson(package_file: str, views: list[Step], *further: Step) -> Lesson:
+    """Join `views` to the lesson.toml and prose.md that lie beside `package_file`."""
+    folder = Path(package_file).parent
+    table: dict[str, Any] = tomllib.loads((folder / "lesson.toml").read_text(encoding="utf-8"))
+    _, *sections = re.split(r"(?m)^# (.+)\n", (folder / "prose.md").read_text(encoding="utf-8"))
+    fields = [Field(**field) for field in table.pop("fields")]
+    presets = [
+        Preset(
+            name=row.pop("name"),
+            note=row.pop("note"),
+            fails=row.pop("fails", False),
+            values={field.name: field.blank for field in fields} | row,
+        )
+        for row in table.pop("presets")
+    ]
+    return Lesson(
+        fields=fields,
+        presets=presets,
+        quiz=[Question(**question) for question in table.pop("quiz")],
+        prose=dict(zip(sections[::2], map(str.strip, sections[1::2]), strict=True)),
+        views=views,
+        further=further,
+        **table,
+    )

@@ -1,0 +1,1 @@
+"""All the NLP in the course. Nothing here imports Streamlit or Plotly."""

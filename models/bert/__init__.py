@@ -1,0 +1,21 @@
+"""BERT and its two pretraining objectives. `model` is "english" or "multilingual" throughout."""
+
+from models.bert.cloze import attention, fill_mask, find_blanks, hideable, rate_guess, read_cloze
+from models.bert.masking import mask_for_training
+from models.bert.network import load, segments
+from models.bert.pairs import next_sentence, rank_candidates, read_pair
+
+__all__ = [
+    "attention",
+    "fill_mask",
+    "find_blanks",
+    "hideable",
+    "load",
+    "mask_for_training",
+    "next_sentence",
+    "rank_candidates",
+    "rate_guess",
+    "read_cloze",
+    "read_pair",
+    "segments",
+]

@@ -1,0 +1,128 @@
+"""BERT's first objective: hide some tokens, and guess them from both sides."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import regex
+
+from models.bert.network import load
+from models.errors import InputError
+from models.pieces import Guess, Piece, best_ids, softmax
+from models.runtime.shared import remembered
+from models.text import Span, checked, require_between, split_words, tidy
+from models.transformer import Attention, require_drawable
+
+MAX_BLANKS = 20
+MAX_GUESS_PIECES = 8
+
+_BLANK = regex.compile(
+    r"\[\s*mask\s*\]|<\s*mask\s*>|[_＿]{2,}|(?<![\p{Latin}\d])[_＿](?![\p{Latin}\d])",
+    regex.IGNORECASE,
+)
+# Thai ends its sentences with no mark.
+_ENDED = regex.compile(r"(?r)[\p{Sentence_Terminal}\p{Thai}…,;:][\s\"')\]」』]*$")
+
+
+@dataclass(frozen=True)
+class Cloze:
+    """A text as BERT will read it."""
+
+    pieces: tuple[Piece, ...]
+    blanks: tuple[Span, ...]
+    added: str  # the full stop that we supplied, if any
+
+
+@dataclass(frozen=True)
+class RatedGuess:
+    probability: float
+    rank: int  # among the vocabulary's single pieces
+    pieces: tuple[Guess, ...]  # each piece's probability, given those before it
+
+
+def find_blanks(text: str) -> list[Span]:
+    return [match.span() for match in _BLANK.finditer(tidy(text))]
+
+
+def read_cloze(text: str, model: str = "english") -> Cloze:
+    text = checked(text)
+    bert, blanks = load(model), find_blanks(text)
+    pieces, done = [], 0
+    for start, end in blanks:
+        pieces += [
+            *bert.split(text[done:start], done),
+            replace(bert.special("[MASK]"), span=(start, end)),
+        ]
+        done = end
+    pieces += bert.split(text[done:], done)
+    bert.require_readable(_BLANK.sub(lambda blank: " " * len(blank[0]), text), pieces)
+    # Without an ending, BERT spends a final blank on the missing full stop.
+    added = "" if _ENDED.search(text) else "。" if regex.search(r"\p{Han}\P{L}*$", text) else "."
+    return Cloze(tuple(bert.framed(pieces + bert.split(added, len(text)))), tuple(blanks), added)
+
+
+def fill_mask(text: str, top_k: int = 5, model: str = "english") -> list[list[Guess]]:
+    """The likeliest tokens for each blank. Blanks are predicted independently of one another."""
+    require_between("top_k", top_k, 1, 200_000)
+    cloze, bert = _with_blanks(text, model), load(model)
+    guesses = []
+    for probabilities in softmax(bert.run(cloze.pieces, "fill-the-blank")[0]):
+        best = map(bert.piece, best_ids(probabilities, top_k, bert.is_word))
+        guesses.append([Guess(p.text, float(probabilities[p.id]), p.joins) for p in best])
+    return guesses
+
+
+def rate_guess(text: str, guess: str, blank: int = 0, model: str = "english") -> RatedGuess:
+    """How likely BERT finds `guess`. One of n pieces gets n blanks, filled from left to right."""
+    cloze, bert = _with_blanks(text, model), load(model)
+    require_between("The blank's index", blank, 0, len(cloze.blanks) - 1)
+    wanted = bert.split(checked(guess, "guess"))
+    if not wanted or any(piece.kind == "unknown" for piece in wanted):
+        raise InputError("Your guess has characters that this BERT does not know.")
+    require_between("The number of pieces in a guess", len(wanted), 1, MAX_GUESS_PIECES)
+    start = cloze.blanks[blank][0]
+    # In Thai, a blank straight after a letter continues the same run of pieces.
+    joined = bert.tokenizer.token_to_id(f"##{wanted[0].text}")
+    if joined and regex.fullmatch(r"\p{Thai}", text[start - 1 : start]):
+        wanted[0] = bert.piece(joined)
+
+    at = [i for i, piece in enumerate(cloze.pieces) if piece.text == "[MASK]"][blank]
+    steps = []
+    for filled, piece in enumerate(wanted):
+        middle = wanted[:filled] + [cloze.pieces[at]] * (len(wanted) - filled)
+        logits = bert.run([*cloze.pieces[:at], *middle, *cloze.pieces[at + 1 :]], "fill-the-blank")
+        probabilities = softmax(logits[0][blank])
+        steps.append(Guess(piece.text, float(probabilities[piece.id]), piece.joins))
+    if len(wanted) > 1:
+        probabilities = softmax(bert.run(cloze.pieces, "fill-the-blank")[0][blank])
+    probability = math.prod(step.probability for step in steps)
+    rank = 1 + int((probabilities[bert.is_word] > probability).sum())
+    return RatedGuess(probability, rank, tuple(steps))
+
+
+@remembered(64 * 2**20, lambda result: result.weights.nbytes + 10_000)
+def attention(text: str, model: str = "english") -> Attention:
+    pieces = read_cloze(text, model).pieces
+    require_drawable(list(pieces))
+    return Attention(pieces, np.stack(load(model).run(pieces, "attention")))
+
+
+def hideable(text: str, model: str = "english") -> list[Span]:
+    """What one click hides: a word or, in scripts without spaces, one piece."""
+    text, spans = checked(text), find_blanks(text)
+    blanks = list(spans)
+    for word in split_words(text):
+        if not any(start < word.span[1] and word.span[0] < end for start, end in blanks):
+            is_thai = model != "english" and regex.match(r"\p{Thai}", word.text)
+            pieces = load(model).split(word.text, word.span[0]) if is_thai else []
+            spans += [piece.span for piece in pieces] or [word.span]
+    return sorted(spans)
+
+
+def _with_blanks(text: str, model: str) -> Cloze:
+    cloze = read_cloze(text, model)
+    if not cloze.blanks:
+        raise InputError("There is no blank to fill. Type ___ or [MASK] in place of a word.")
+    if len(cloze.blanks) > MAX_BLANKS:
+        raise InputError(f"There are {len(cloze.blanks)} blanks and the limit is {MAX_BLANKS}.")
+    return cloze

@@ -1,0 +1,139 @@
+"""BERT: a Transformer encoder with two pretraining heads (Devlin et al. 2018).
+
+Every token sees every other. One head guesses hidden tokens; the other reads the [CLS] token
+and says whether the second sentence followed the first.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from models.errors import InputError, UnavailableError
+from models.pieces import Piece, require_fit, unknown_spans
+from models.runtime import hub
+from models.runtime.graph import Graph, Program
+from models.runtime.shared import loaded_once
+from models.runtime.weights import Array, Weights
+from models.text import foreign_spans, require_readable
+from models.transformer import Block, LayerNorm, Linear
+
+CHECKPOINTS = {"english": hub.BERT, "multilingual": hub.MULTILINGUAL_BERT}
+WORD_TABLE = "bert.embeddings.word_embeddings.weight"
+HEADS = {"fill-the-blank": "cls.predictions.bias", "next-sentence": "cls.seq_relationship.weight"}
+
+
+class Bert:
+    def __init__(self, checkpoint: hub.Checkpoint) -> None:
+        self.checkpoint, self.config = checkpoint, checkpoint.config()
+        self.tokenizer, self.weights = checkpoint.tokenizer(), Weights(checkpoint)
+        self.unknown_id: int = self.tokenizer.token_to_id("[UNK]")
+        self.is_word = np.zeros(self.config["vocab_size"], bool)
+        for token, index in self.tokenizer.get_vocab().items():
+            self.is_word[index] = not (token.startswith("[") and len(token) > 1)  # [UNK], [unused0]
+        self._program = self._build()
+
+    def _build(self) -> Program:
+        weights, graph = self.weights, Graph()
+
+        def linear(name: str) -> Linear:
+            return Linear(weights[f"{name}.weight"].T, weights[f"{name}.bias"])
+
+        def norm(name: str) -> LayerNorm:
+            weight, bias = weights[f"{name}.LayerNorm.weight"], weights[f"{name}.LayerNorm.bias"]
+            return LayerNorm(weight, bias, self.config["layer_norm_eps"])
+
+        embedded = graph.input("embedded", None, self.config["hidden_size"])  # (time, width)
+        hidden = norm("bert.embeddings")(embedded)
+        layers, attention = [], []
+        for index in range(self.config["num_hidden_layers"]):
+            at = f"bert.encoder.layer.{index}"
+            hidden, looked_at = Block(
+                heads=self.config["num_attention_heads"],
+                query=linear(f"{at}.attention.self.query"),
+                key=linear(f"{at}.attention.self.key"),
+                value=linear(f"{at}.attention.self.value"),
+                join=linear(f"{at}.attention.output.dense"),
+                attention_norm=norm(f"{at}.attention.output"),
+                expand=linear(f"{at}.intermediate.dense"),
+                shrink=linear(f"{at}.output.dense"),
+                output_norm=norm(f"{at}.output"),
+            )(hidden)
+            layers.append(hidden)
+            attention.append(looked_at)
+        outputs = {"layers": layers, "attention": attention}
+
+        # Scoring the whole vocabulary is costly, so it is done at the blanks only.
+        at_blanks = hidden.then("Gather", graph.input("blanks", None, integer=True))
+        if HEADS["fill-the-blank"] in weights:
+            transformed = linear("cls.predictions.transform.dense")(at_blanks).then("Gelu")
+            vocabulary = Linear(weights[WORD_TABLE].T, weights["cls.predictions.bias"])
+            outputs["fill-the-blank"] = [vocabulary(norm("cls.predictions.transform")(transformed))]
+        if HEADS["next-sentence"] in weights:
+            pooled = linear("bert.pooler.dense")(hidden.then("Gather", np.array([0]))).then("Tanh")
+            outputs["next-sentence"] = [linear("cls.seq_relationship")(pooled)]
+        return graph.compile(**outputs)
+
+    def run(self, pieces: Sequence[Piece], output: str) -> list[Array]:
+        """Read `pieces`, and return "layers", "attention", or the logits of one of the HEADS."""
+        if output not in self._program.outputs:
+            raise UnavailableError(f"The checkpoint {self.checkpoint.name} has no {output} head.")
+        require_fit(len(pieces), self.config["max_position_embeddings"], "BERT")
+        ids, mask = [piece.id for piece in pieces], self.special("[MASK]").id
+        embedded = (
+            self.word_vectors(ids)
+            + self.weights.rows("bert.embeddings.token_type_embeddings.weight", segments(pieces))
+            + self.weights.rows("bert.embeddings.position_embeddings.weight", range(len(ids)))
+        )
+        blanks = np.flatnonzero(np.equal(ids, mask))
+        return self._program.run({"embedded": embedded, "blanks": blanks}, output)[0]
+
+    def word_vectors(self, ids: Sequence[int]) -> Array:
+        return self.weights.rows(WORD_TABLE, ids)
+
+    def special(self, name: str) -> Piece:
+        return Piece(self.tokenizer.token_to_id(name), name, kind="special")
+
+    def piece(self, index: int) -> Piece:
+        token = self.tokenizer.id_to_token(index)
+        if token.startswith("##"):
+            return Piece(index, token[2:], joins="previous")
+        return Piece(index, token, kind="unknown" if token == "[UNK]" else "text")
+
+    def split(self, text: str, offset: int = 0) -> list[Piece]:
+        """WordPiece: the longest known start of each word, then the same for what is left."""
+        encoded = self.tokenizer.encode(text, add_special_tokens=False)
+        return [
+            replace(self.piece(index), span=(offset + start, offset + end))
+            for index, (start, end) in zip(encoded.ids, encoded.offsets, strict=True)
+        ]
+
+    def framed(self, *sentences: list[Piece]) -> list[Piece]:
+        """[CLS] first [SEP] second [SEP]"""
+        ended = [piece for pieces in sentences for piece in [*pieces, self.special("[SEP]")]]
+        return [self.special("[CLS]"), *ended]
+
+    def require_readable(self, text: str, pieces: list[Piece]) -> None:
+        if self.checkpoint == hub.BERT:
+            advice = "Write in English, or choose multilingual BERT where a lesson offers it."
+            require_readable(
+                text, unknown_spans(pieces) + foreign_spans(text), "English BERT", advice
+            )
+        else:
+            advice = "Use words rather than emoji, and break very long runs of letters with spaces."
+            require_readable(text, unknown_spans(pieces), "This BERT", advice)
+
+
+def segments(pieces: Sequence[Piece]) -> list[int]:
+    """0 up to and including the first [SEP], then 1."""
+    first_end = [piece.text for piece in pieces].index("[SEP]")
+    return [int(position > first_end) for position in range(len(pieces))]
+
+
+_load = loaded_once(Bert)
+
+
+def load(model: str = "english") -> Bert:
+    if model not in CHECKPOINTS:
+        raise InputError(f"Choose one of these BERT models: {', '.join(CHECKPOINTS)}.")
+    return _load(CHECKPOINTS[model])

@@ -1,0 +1,75 @@
+"""Any task as a question. The model gets the two texts, and we return what it writes."""
+
+import threading
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cachetools import LRUCache
+
+from models.decanlp.encoding import END_OF_TEXT
+from models.decanlp.t5 import T5
+from models.errors import InputError
+from models.pieces import require_fit
+from models.runtime.shared import loaded_once
+from models.text import checked, foreign_spans, require_readable
+from models.training.records import WEIGHTS
+
+ADAPTER = WEIGHTS / "decanlp" / "adapter.safetensors"
+ADAPTERS = {"t5": ADAPTER, "published": None}
+MAX_PROMPT_TOKENS = 1024
+MAX_ANSWER_TOKENS = 200
+
+_load = loaded_once(T5)
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    finished: bool  # False while it is being written, or if it ran into MAX_ANSWER_TOKENS
+
+
+# A class opens the same presets at once, so the latest whole answers are kept.
+_answers: LRUCache[tuple[T5, tuple[int, ...]], Answer] = LRUCache(256)
+_answers_lock = threading.Lock()
+
+
+def load(model: str = "t5") -> T5:
+    if model not in ADAPTERS:
+        raise InputError(f"Choose one of these models: {', '.join(ADAPTERS)}.")
+    return _load(ADAPTERS[model])
+
+
+def ask(question: str, context: str = "", model: str = "t5") -> Answer:
+    """`model` is "t5" (Flan-T5 with our ten-task adapter) or "published" (without it)."""
+    return deque(stream_answer(question, context, model), maxlen=1).pop()
+
+
+def stream_answer(question: str, context: str = "", model: str = "t5") -> Iterator[Answer]:
+    """Yield the whole answer so far, after each new token."""
+    question, context = (
+        checked(question, "question"),
+        checked(context, "context", may_be_empty=True),
+    )
+    for text in (question, context):
+        require_readable(text, foreign_spans(text), "Flan-T5")
+    t5 = load(model)
+    prompt = t5.codec.encode_prompt(question, context)
+    require_fit(len(prompt), MAX_PROMPT_TOKENS, "Flan-T5")
+    return write_answer(t5, prompt)
+
+
+def write_answer(t5: T5, prompt: list[int]) -> Iterator[Answer]:
+    with _answers_lock:
+        answer = _answers.get((t5, tuple(prompt)))
+    if answer:
+        yield answer
+        return
+    written = []
+    for token in t5.write(prompt, MAX_ANSWER_TOKENS):
+        written.append(token)
+        answer = Answer(t5.codec.decode(written).strip(), finished=token == END_OF_TEXT)
+        if answer.finished or len(written) == MAX_ANSWER_TOKENS:
+            with _answers_lock:
+                _answers[t5, tuple(prompt)] = answer
+        yield answer

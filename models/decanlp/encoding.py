@@ -1,0 +1,59 @@
+"""How a question and a context become T5's input. It is the same for every task.
+
+T5's vocabulary lacks <, braces, ñ and much else. We spell each such character as its HTML
+entity (&lt;), which T5 can read, copy and write, and turn the entities in its answer back.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+from html.entities import codepoint2name, name2codepoint
+
+from tokenizers import Tokenizer
+
+from models.text import tidy
+
+END_OF_TEXT = 1
+_ENTITY = re.compile(r"&(#[0-9]{1,7}|[A-Za-z0-9]{2,8});")
+
+
+class Codec:
+    """Text to T5's token ids and back, losing nothing but runs of white space."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.tokenizer = tokenizer
+        self._spell = lru_cache(maxsize=4096)(self._spelling)
+
+    def escape(self, text: str) -> str:
+        return "".join(map(self._spell, _ENTITY.sub(r"&amp;\1;", text)))
+
+    def encode(self, text: str) -> list[int]:
+        plain = " ".join(unicodedata.normalize("NFC", tidy(text)).split())
+        return list(self.tokenizer.encode(self.escape(plain)).ids)
+
+    def encode_prompt(self, question: str, context: str) -> list[int]:
+        return self.encode(prompt(question, context))
+
+    def decode(self, ids: list[int]) -> str:
+        return unescape(self.tokenizer.decode(ids))
+
+    def _spelling(self, character: str) -> str:
+        # decode() drops the unknown token, so a lost character cannot pass as itself.
+        probe = f"a{character}a"
+        if self.tokenizer.decode(self.tokenizer.encode(probe).ids) == probe:
+            return character
+        code = ord(character)
+        return f"&{codepoint2name.get(code, f'#{code}')};"
+
+
+def prompt(question: str, context: str) -> str:
+    return f"question: {question} context: {context}" if context.strip() else question
+
+
+def unescape(text: str) -> str:
+    def character(entity: re.Match[str]) -> str:
+        name = entity[1]
+        code = int(name[1:]) if name.startswith("#") else name2codepoint.get(name, -1)
+        return chr(code) if 0 < code < 0xD800 or 0xE000 <= code <= 0x10FFFF else entity[0]
+
+    return _ENTITY.sub(character, text)

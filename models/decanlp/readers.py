@@ -1,0 +1,163 @@
+"""The decathlon's ten data sets, each read as (question, context, answer).
+
+McCann et al. 2018, "The Natural Language Decathlon". docs/models.md lists the splits. Some rows
+of MNLI, QA-ZRE and MWSC are kept for an independent check, and no reader returns them.
+"""
+
+import csv
+import html
+import io
+import json
+import random
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from models.data.downloads import fetch, fetch_text
+from models.data.public_sets import Split, sst2
+
+ARTICLE_WORDS = 300
+
+
+@dataclass(frozen=True)
+class Case:
+    question: str
+    context: str
+    answers: tuple[str, ...]  # any of them is right; training uses the first
+    dialogue: int | None = None  # the turns of one dialogue are scored together
+    parts: dict[str, str] = field(default_factory=dict)  # for wording the case another way
+
+
+def squad(split: Split) -> Iterator[Case]:
+    if split == "train":  # despite its name, this file is a part of the original train split
+        content = fetch("squad/test-v1.1.json").read_bytes()
+    else:
+        with zipfile.ZipFile(fetch("squad/dev-v1.1.json.zip")) as archive:
+            content = archive.read("dev-v1.1.json")
+    for article in json.loads(content)["data"]:
+        for paragraph in article["paragraphs"]:
+            for asked in paragraph["qas"]:
+                answers = tuple(answer["text"] for answer in asked["answers"])
+                yield Case(asked["question"].strip(), paragraph["context"], answers)
+
+
+def iwslt(split: Split) -> Iterator[Case]:
+    def sentences(year: str, language: str) -> list[str]:
+        content = fetch_text(f"iwslt/IWSLT17.TED.{year}.en-de.{language}.xml")
+        return [html.unescape(seg).strip() for seg in re.findall(r"<seg [^>]*>(.*)</seg>", content)]
+
+    train_years = ["dev2010", "tst2010", "tst2011", "tst2012", "tst2015"]
+    for year in train_years if split == "train" else ["tst2013"]:
+        for english, german in zip(sentences(year, "en"), sentences(year, "de"), strict=True):
+            yield Case("Translate from English to German", english, (german,))
+
+
+def cnn_dailymail(split: Split) -> Iterator[Case]:
+    def case(article: str, highlights: str) -> Case:
+        opening = " ".join(article.split()[:ARTICLE_WORDS])
+        return Case("What is the summary?", opening, (" ".join(highlights.split()),))
+
+    table = io.StringIO(fetch_text("cnn_dailymail/cnn_dailymail_validation_subset.csv"))
+    cases = [case(row["article"], row["highlights"]) for row in csv.DictReader(table)]
+    train, test = cases[:800], cases[-200:]
+    if split == "test":
+        return iter(test)
+    for name in ["0_42/train", "0_42/valid", "1_142/train", "1_142/valid"]:
+        lines = fetch_text(f"cnn_dailymail/{name}.txt").strip().split("\n")
+        train += [case(*line.split("\t")) for line in lines]
+    held_out = {text for case in test for text in (case.context[:200], case.answers[0])}
+    return (case for case in train if not held_out & {case.context[:200], case.answers[0]})
+
+
+def mnli(split: Split) -> Iterator[Case]:
+    rows = json.loads(fetch_text("mnli/test.json"))
+    if split == "train":
+        rows = json.loads(fetch_text("mnli/train.json")) + rows[:5600]
+    else:
+        rows = rows[5600:6600]
+    for row in rows:
+        if row["label"] != "-":
+            pair = row["sentence"].removeprefix("sentence 1: ").split("\nsentence 2: ")
+            premise, hypothesis = (sentence.strip() for sentence in pair)
+            yield Case(
+                f'Hypothesis: "{hypothesis}" -- entailment, neutral, or contradiction?',
+                f'Premise: "{premise}"',
+                (row["label"],),
+                parts={"premise": premise, "hypothesis": hypothesis},
+            )
+
+
+def sst(split: Split) -> Iterator[Case]:
+    for example in sst2(split):
+        yield Case("Is this review negative or positive?", example.text, (example.label,))
+
+
+def qa_srl(split: Split) -> Iterator[Case]:
+    content = fetch_text(f"qasrl/wiki1.{'train' if split == 'train' else 'dev'}.qa")
+    for block in content.strip().split("\n\n"):
+        _, sentence, *lines = block.split("\n")
+        for cells in (line.split("\t") for line in lines):
+            if len(cells) == 9:  # seven slots, "?", answers; shorter lines introduce a verb
+                question = " ".join(slot for slot in cells[:7] if slot != "_") + "?"
+                yield Case(question, sentence, tuple(cells[8].split(" ### ")))
+
+
+def qa_zre(split: Split) -> Iterator[Case]:
+    rows = [
+        line.split("\t") for line in fetch_text("qa_zre/train.very_small.0").strip().split("\n")
+    ]
+    relations = sorted({row[0] for row in rows})
+    wanted = set(relations[:60] if split == "train" else relations[60:72])
+    for relation, question, subject, sentence, *answers in rows:
+        if relation in wanted:
+            yield Case(
+                question.replace("XXX", subject), sentence, tuple(answers or ["unanswerable"])
+            )
+
+
+def woz(split: Split) -> Iterator[Case]:
+    name = "train" if split == "train" else "validate"
+    for number, dialogue in enumerate(json.loads(fetch_text(f"woz/woz_{name}_en.json"))):
+        for turn in dialogue["dialogue"]:
+            system, user = turn["system_transcript"].strip(), turn["transcript"].strip()
+            # One fixed order, wishes before requests, leaves the model one right string to learn.
+            labels = sorted({(slot.strip(), value.strip()) for slot, value in turn["turn_label"]})
+            change = ", ".join(f"{slot}: {value}" for slot, value in labels) or "none"
+            context = f"System: {system} User: {user}" if system else f"User: {user}"
+            parts = {"system": system, "user": user}
+            yield Case("What is the change in state?", context, (change,), number, parts)
+
+
+def wikisql(split: Split) -> Iterator[Case]:
+    for name in ["train.nexs1000", "validation"]:
+        for line in fetch_text(f"wikisql/{name}.txt").split("\n"):
+            if not (row := re.fullmatch(r"(\S+) (<c> .*) <i> (.*) <s> (.*) </s>", line)):
+                continue
+            table, schema, request, query = row.groups()
+            held_out = name == "validation" and zlib.crc32(table.encode()) % 8 == 0
+            if held_out == (split == "test"):
+                columns = ", ".join(re.findall(r"<c> (.*?) <t>", schema))
+                yield Case(
+                    "What is the translation from English to SQL?",
+                    f"The table has columns {columns}. {request}",
+                    (query.replace(table, "table"),),
+                    parts={"columns": columns, "request": request},
+                )
+
+
+def mwsc(split: Split) -> Iterator[Case]:
+    def choose(template: str, side: int) -> str:
+        return re.sub(r"\[(.*?)/(.*?)\]", rf"\{side + 1}", template).strip()
+
+    lines = [line for line in fetch_text("mwsc/schema.txt").split("\n") if line.strip()]
+    cases, order = [], random.Random(0)
+    for sentence, question, names in zip(lines[::3], lines[1::3], lines[2::3], strict=True):
+        options = [name.strip() for name in names.split("/")]
+        for side in (0, 1):
+            first, second = order.sample(options, 2)
+            parts = {"ask": choose(question, side), "first": first, "second": second}
+            asked = f"{parts['ask']} {first} or {second}?"
+            cases.append(Case(asked, choose(sentence, side), (options[side],), parts=parts))
+    return iter(cases[:80] if split == "train" else cases[80:162])

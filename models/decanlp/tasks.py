@@ -1,0 +1,34 @@
+"""The ten tasks. Only training and scoring know their names: the model never sees one."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from models.data.public_sets import Split
+from models.decanlp import held_aside, metrics, readers
+
+
+@dataclass(frozen=True)
+class Task:
+    read: Callable[[Split], Iterator[readers.Case]]
+    score: Callable[[metrics.Answered], float]
+    cases: int = 300  # how many an evaluation draws; fewer where texts are long
+
+
+TASKS = {
+    "SQuAD": Task(readers.squad, metrics.word_f1, 150),
+    "IWSLT": Task(readers.iwslt, metrics.bleu, 150),
+    "CNN/DM": Task(readers.cnn_dailymail, metrics.mean_rouge, 60),
+    "MNLI": Task(readers.mnli, metrics.exact_match),
+    "SST": Task(readers.sst, metrics.exact_match),
+    "QA-SRL": Task(readers.qa_srl, metrics.word_f1),
+    "QA-ZRE": Task(readers.qa_zre, metrics.corpus_f1),
+    "WOZ": Task(readers.woz, metrics.joint_state_match),
+    "WikiSQL": Task(readers.wikisql, metrics.logical_form_match, 200),
+    "MWSC": Task(readers.mwsc, metrics.exact_match),
+}
+
+HELD_ASIDE = {
+    "TREC": Task(held_aside.trec, metrics.exact_match, 250),
+    "WiC": Task(held_aside.wic, metrics.exact_match, 250),
+    "Everyday": Task(held_aside.everyday, metrics.exact_match),
+}

@@ -1,0 +1,90 @@
+"""One interface over the encoders: a vector for every word at every layer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models import bert, gpt
+from models.bert.network import WORD_TABLE as BERT_TABLE
+from models.bert.network import Bert
+from models.errors import InputError
+from models.gpt.network import WORD_TABLE as GPT_TABLE
+from models.gpt.network import Gpt
+from models.pieces import Piece, best_ids
+from models.runtime.shared import in_turn, remembered
+from models.runtime.weights import Array
+from models.text import Span, Word, checked, split_words
+
+Encoded = tuple[list[list[Piece]], list[Array]]  # each word's pieces; one (word, width) a layer
+
+
+@dataclass(frozen=True)
+class Embedding:
+    words: tuple[str, ...]
+    spans: tuple[Span, ...]
+    layers: tuple[Array, ...]  # (word, width) each; layer 0 is the word alone
+    pieces: tuple[tuple[Piece, ...], ...]  # what the model read for each word
+
+    @property
+    def unknown(self) -> tuple[bool, ...]:
+        """For each word, whether any of it is outside the model's vocabulary."""
+        return tuple(any(piece.kind == "unknown" for piece in word) for word in self.pieces)
+
+
+@remembered(96 * 2**20, lambda result: sum(layer.nbytes for layer in result.layers) + 10_000)
+def embed(text: str, model: str = "bert") -> Embedding:
+    """A word that splits into pieces gets the mean of their vectors."""
+    if model not in ENCODERS:
+        raise InputError(f"Choose one of these models: {', '.join(ENCODERS)}.")
+    plain = checked(text)
+    words = split_words(plain)
+    pieces, layers = ENCODERS[model](plain, words)
+    for layer in layers:
+        layer.setflags(write=False)  # remembered results are shared between students
+    return Embedding(
+        words=tuple(text[slice(*word.span)] for word in words),
+        spans=tuple(word.span for word in words),
+        layers=tuple(layers),
+        pieces=tuple(map(tuple, pieces)),
+    )
+
+
+@remembered(512)
+def static_neighbours(word: str, model: str = "bert", count: int = 8) -> tuple[str, ...]:
+    """The whole words in BERT's or GPT's table whose layer-0 vectors are nearest to this one's."""
+    network, name = (bert.load(), BERT_TABLE) if model == "bert" else (gpt.load(), GPT_TABLE)
+    vector = embed(word, model).layers[0].mean(axis=0)
+
+    def nearness() -> Array:
+        table = network.weights[name]
+        lengths = np.sqrt(np.einsum("vd,vd->v", table, table))
+        return np.asarray(np.einsum("vd,d->v", table, vector) / lengths)
+
+    pieces = map(network.piece, best_ids(in_turn(nearness), 1000, network.is_word))
+    words = (p.text for p in pieces if not p.joins and p.text.isascii() and p.text.isalpha())
+    return tuple(other for other in words if other != word.lower())[:count]
+
+
+def _transformer(network: Bert | Gpt, text: str, words: list[Word]) -> Encoded:
+    unknown = network.piece(network.unknown_id)
+    by_word = [
+        network.split(word.text, word.span[0]) or [replace(unknown, span=word.span)]
+        for word in words
+    ]
+    pieces = [piece for word in by_word for piece in word]
+    network.require_readable(text, pieces)
+    if isinstance(network, Bert):
+        contextual = [layer[1:-1] for layer in network.run(network.framed(pieces), "layers")]
+    else:
+        contextual = network.run(pieces, "layers")
+    layers = np.stack([network.word_vectors([piece.id for piece in pieces]), *contextual])
+    ends = np.cumsum([len(word) for word in by_word])
+    pooled = np.stack([word.mean(axis=1) for word in np.split(layers, ends[:-1], axis=1)], axis=1)
+    return by_word, list(pooled)
+
+
+ENCODERS: dict[str, Callable[[str, list[Word]], Encoded]] = {
+    "bert": lambda text, words: _transformer(bert.load(), text, words),
+    "gpt": lambda text, words: _transformer(gpt.load(), text, words),
+}

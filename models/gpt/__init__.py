@@ -1,0 +1,7 @@
+"""The original GPT of 2018."""
+
+from models.gpt.network import load, read
+from models.gpt.task_inputs import task_inputs
+from models.gpt.writing import attention, continued, generate, next_words
+
+__all__ = ["attention", "continued", "generate", "load", "next_words", "read", "task_inputs"]

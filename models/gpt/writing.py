@@ -1,0 +1,76 @@
+"""Using GPT as a language model: what comes next, and writing one token at a time."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from models.gpt.network import MAX_TOKENS, load, read
+from models.pieces import Guess, Piece, best_ids, require_fit, softmax
+from models.runtime.shared import remembered
+from models.text import require_between, tidy
+from models.transformer import Attention, require_drawable
+
+_NO_SPACE_BEFORE = re.compile(r"[.,;:!?)\n]+|n't|'(s|re|ve|ll|d|m)")
+
+
+def next_words(text: str, top_k: int = 10) -> list[Guess]:
+    require_between("top_k", top_k, 1, 200_000)
+    ids, gpt = [piece.id for piece in read(text)], load()
+    probabilities = softmax(gpt.step(ids)[0])
+    best = map(gpt.piece, best_ids(probabilities, top_k, gpt.is_word))
+    return [Guess(piece.text, float(probabilities[piece.id]), piece.joins) for piece in best]
+
+
+def generate(
+    text: str, max_new_tokens: int = 40, temperature: float = 0.8, seed: int = 0
+) -> Iterator[str]:
+    """Yield the continuation a token at a time. Temperature 0 always takes the likeliest."""
+    require_between("The number of new tokens", max_new_tokens, 1, MAX_TOKENS - 1)
+    require_between("The temperature", temperature, 0, 10)
+    require_between("The seed", seed, 0, 2**64)
+    prompt = read(text)
+    require_fit(len(prompt) + max_new_tokens, MAX_TOKENS, "GPT")
+    return _spelt(text, _sample(prompt, max_new_tokens, temperature, seed))
+
+
+def continued(text: str, guess: Guess) -> str:
+    """`text` with one of its guesses added. A half word is finished, or it would be read as whole."""
+    gpt = load()
+    chosen = [gpt.piece(gpt.tokenizer.token_to_id(guess.token + ("" if guess.joins else "</w>")))]
+    rest = _sample(read(text) + chosen, 8, temperature=0, seed=0)
+    while chosen[-1].joins and (piece := next(rest, None)):
+        chosen.append(piece)
+    return text.rstrip() + "".join(_spelt(text, iter(chosen)))
+
+
+@remembered(64 * 2**20, lambda result: result.weights.nbytes + 10_000)
+def attention(text: str) -> Attention:
+    pieces = read(text)
+    require_drawable(pieces)
+    return Attention(tuple(pieces), np.stack(load().run(pieces, "attention")))
+
+
+def _sample(prompt: list[Piece], count: int, temperature: float, seed: int) -> Iterator[Piece]:
+    gpt, rng = load(), np.random.default_rng(seed)
+    ids, past = [piece.id for piece in prompt], None
+    for _ in range(count):
+        logits, past = gpt.step(ids, past)
+        # The Gumbel trick: the best of logit + T·noise is a draw from softmax(logit / T).
+        noise = temperature * rng.gumbel(size=len(logits)) if temperature else 0
+        ids = [int(np.where(gpt.is_word, logits + noise, -np.inf).argmax())]
+        yield gpt.piece(ids[0])
+
+
+def _spelt(before: str, pieces: Iterator[Piece]) -> Iterator[str]:
+    """Put back the spaces that tokens do not record."""
+    in_quotes = tidy(before).count('"') % 2 == 1
+    attached = in_quotes and tidy(before).rstrip().endswith('"')
+    for piece in pieces:
+        is_quote = piece.text == '"'
+        closes = (is_quote and in_quotes) or (
+            not piece.joins and _NO_SPACE_BEFORE.fullmatch(piece.text)
+        )
+        yield piece.text if attached or closes else f" {piece.text}"
+        in_quotes = piece.text != "\n" and in_quotes != is_quote
+        attached = bool(piece.joins) or piece.text in ("(", "\n") or (is_quote and in_quotes)

@@ -1,0 +1,65 @@
+"""Word pieces: the units that BERT and GPT really read and predict."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from models.errors import InputError
+from models.runtime.weights import Array
+from models.text import Span
+
+# BERT marks pieces that join the one before (##ing); GPT marks those that join the one after.
+Joins = Literal["", "previous", "next"]
+
+
+def _label(text: str, joins: Joins) -> str:
+    return {"": "{}", "previous": "…{}", "next": "{}…"}[joins].format(text.replace("\n", "↵"))
+
+
+@dataclass(frozen=True)
+class Piece:
+    id: int
+    text: str
+    span: Span = (0, 0)
+    joins: Joins = ""
+    kind: Literal["text", "unknown", "special"] = "text"
+
+    @property
+    def label(self) -> str:
+        return _label(self.text, self.joins)
+
+
+@dataclass(frozen=True)
+class Guess:
+    token: str
+    probability: float
+    joins: Joins = ""
+
+    @property
+    def label(self) -> str:
+        return _label(self.token, self.joins)
+
+
+def softmax(logits: Array) -> Array:
+    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=-1, keepdims=True))
+
+
+def best_ids(scores: Array, count: int, allowed: Array) -> list[int]:
+    """The `count` highest-scoring tokens among those `allowed`, best first."""
+    scores = np.where(allowed, scores, -np.inf)
+    count = min(count, int(allowed.sum()))
+    best = np.argpartition(-scores, count - 1)[:count]
+    return [int(index) for index in best[np.argsort(-scores[best], kind="stable")]]
+
+
+def unknown_spans(pieces: list[Piece]) -> list[Span]:
+    return [piece.span for piece in pieces if piece.kind == "unknown"]
+
+
+def require_fit(count: int, limit: int, model: str) -> None:
+    if count > limit:
+        raise InputError(
+            f"This comes to {count:,} tokens and {model}'s limit is {limit:,}. Shorten it."
+        )

@@ -1,0 +1,116 @@
+"""Does a model give one word different vectors for its different meanings?"""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from assets import ASSETS
+from models.embeddings import embed
+from models.errors import InputError
+from models.runtime.weights import Array
+from models.text import Span, checked, plain_words, split_words
+
+MAX_OWN_USES = 12
+_GALLERY = tomllib.loads((ASSETS / "samples" / "senses.toml").read_text(encoding="utf-8"))
+GALLERY_WORDS = tuple(_GALLERY)
+
+
+@dataclass(frozen=True)
+class Use:
+    """One occurrence of a word."""
+
+    sentence: str
+    span: Span
+    sense: str = ""  # known for the gallery's sentences only
+
+    def vectors(self, model: str) -> Array:
+        """(layer, width). A phrase such as "ice cream" gets the mean of its words."""
+        embedding = embed(self.sentence, model)
+        inside = [self.span[0] <= start < self.span[1] for start, _ in embedding.spans]
+        if any(
+            unknown for unknown, chosen in zip(embedding.unknown, inside, strict=True) if chosen
+        ):
+            word = self.sentence[slice(*self.span)]
+            raise InputError(f"“{word}” is outside this model's vocabulary. Choose another word.")
+        return np.stack([layer[inside].mean(axis=0) for layer in embedding.layers])
+
+
+def find_uses(sentence: str, word: str, name: str = "sentence", sense: str = "") -> list[Use]:
+    """Every occurrence of `word` as a whole word, in any letter case."""
+    wanted = [part.casefold() for part in plain_words(checked(word, "word"))]
+    words = split_words(checked(sentence, name))
+    folded = [found.text.casefold() for found in words]
+    uses = [
+        Use(sentence, (words[at].span[0], words[at + len(wanted) - 1].span[1]), sense)
+        for at in range(len(words))
+        if folded[at : at + len(wanted)] == wanted
+    ]
+    if not uses:
+        raise InputError(f"The {name} does not contain the word “{word.strip()[:40]}”.")
+    return uses
+
+
+def own_uses(lines: str, word: str) -> list[Use]:
+    """The first use of `word` on each line."""
+    sentences = [
+        line for line in checked(lines, "list", may_be_empty=True).split("\n") if line.strip()
+    ]
+    if len(sentences) > MAX_OWN_USES:
+        raise InputError(f"There are {len(sentences)} sentences and the limit is {MAX_OWN_USES}.")
+    return [
+        find_uses(sentence, word, f"sentence on line {number}")[0]
+        for number, sentence in enumerate(sentences, 1)
+    ]
+
+
+def gallery(word: str) -> list[Use]:
+    """Sample uses with their senses, or none if `word` is not in GALLERY_WORDS."""
+    senses = _GALLERY.get(word.strip().casefold(), {})
+    return [find_uses(text, word, sense=sense)[0] for sense in senses for text in senses[sense]]
+
+
+def cosine(first: Array, second: Array) -> Array:
+    lengths = np.linalg.norm(first, axis=-1) * np.linalg.norm(second, axis=-1)
+    return np.asarray((first * second).sum(axis=-1) / lengths.clip(1e-12))
+
+
+def similarity_by_layer(first: Use, second: Use, model: str) -> Array:
+    return cosine(first.vectors(model), second.vectors(model))
+
+
+def gallery_similarity(word: str, model: str, *, same_sense: bool) -> Array:
+    """The mean similarity by layer over the gallery's same-sense (or different-sense) pairs."""
+    uses = [(use.sense, use.vectors(model)) for use in gallery(word)]
+    pairs = [(a, b) for (one, a), (two, b) in combinations(uses, 2) if (one == two) == same_sense]
+    return np.asarray(cosine(*map(np.stack, zip(*pairs, strict=True))).mean(axis=0))
+
+
+def flat_map(vectors: Array) -> Array:
+    """(use, width) to (use, 2): the two directions along which the uses differ most (PCA).
+
+    Distances keep their scale, so identical vectors stay on one point.
+    """
+    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+    centred = unit.astype(float) - unit.mean(axis=0, dtype=float)
+    variances, axes = np.linalg.eigh(np.einsum("ad,bd->ab", centred, centred))
+    return np.asarray(axes[:, [-1, -2]] * variances[[-1, -2]].clip(0) ** 0.5)
+
+
+def maps_by_layer(uses: Sequence[Use], model: str) -> Array:
+    """(layer, use, 2). Each map is turned to match the next, so points glide and never flip."""
+    maps = [flat_map(layer) for layer in np.stack([use.vectors(model) for use in uses], axis=1)]
+    for layer in reversed(range(len(maps) - 1)):
+        left, _, right = np.linalg.svd(maps[layer].T @ maps[layer + 1])
+        maps[layer] = maps[layer] @ left @ right
+    return np.stack(maps)
+
+
+def nearest_uses(
+    use: Use, others: Sequence[Use], model: str, layer: int, count: int = 3
+) -> list[tuple[Use, float]]:
+    vector = use.vectors(model)[layer]
+    scored = [(o, float(cosine(vector, o.vectors(model)[layer]))) for o in others if o != use]
+    return sorted(scored, key=lambda pair: -pair[1])[:count]

@@ -1,0 +1,1 @@
+"""Downloading, running and sharing models between many students."""

@@ -1,0 +1,48 @@
+"""A checkpoint's tensors, read from disk only when they are asked for."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+
+from models.errors import UnavailableError
+from models.runtime.hub import Checkpoint
+
+Array = NDArray[Any]
+
+
+class Weights:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._model, self._path = checkpoint.name, checkpoint.file("model.safetensors")
+        try:
+            self._file = safe_open(self._path, "numpy")
+        except SafetensorError as error:
+            raise UnavailableError(
+                f"The weights of {self._model} are damaged. "
+                f"Delete {self._path.resolve()} and they will be downloaded again."
+            ) from error
+        # BERT's first checkpoints use TensorFlow's names for a layer norm's weight and bias.
+        self._stored_names = {
+            name.replace(".gamma", ".weight").replace(".beta", ".bias"): name
+            for name in self._file.keys()  # noqa: SIM118 (not a dict)
+        }
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._stored_names
+
+    def __getitem__(self, name: str) -> Array:
+        # A short-lived mapping, so that the file's pages do not stay in memory beside the copy.
+        with safe_open(self._path, "numpy") as file:
+            return np.asarray(file.get_tensor(self._stored_name(name)), np.float32)
+
+    def rows(self, name: str, ids: Sequence[int]) -> Array:
+        """Look tokens up in an embedding table without loading the table."""
+        table = self._file.get_slice(self._stored_name(name))
+        return np.concatenate([table[index : index + 1] for index in ids], dtype=np.float32)
+
+    def _stored_name(self, name: str) -> str:
+        if name not in self:
+            raise UnavailableError(f"The checkpoint {self._model} lacks the weights {name}.")
+        return str(self._stored_names[name])

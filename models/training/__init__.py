@@ -1,0 +1,1 @@
+"""Resumable training runs, weight files and recorded results."""

@@ -1,0 +1,127 @@
+"""One training loop for every model that we pretrain. Interrupt it, and it carries on later."""
+
+import logging
+import re
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+
+from models.training.muon import Muon
+
+log = logging.getLogger(__name__)
+
+States = dict[str, dict[str, torch.Tensor]]  # what the optimisers remember about each weight
+
+CHECKPOINT_SECONDS = 60
+WARM_UP_SHARE = 0.04
+
+
+@dataclass(frozen=True)
+class Run:
+    """How long and how fast to train, and where to keep the checkpoint."""
+
+    steps: int
+    learning_rate: float
+    checkpoint: Path
+    weight_decay: float = 0.0
+    seed: int = 0
+    muon: str = ""  # a pattern for the matrices that Muon trains; AdamW has the rest
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """bf16 where the hardware has it. Emulated bf16 is far slower than fp32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+
+
+def train(model: torch.nn.Module, loss_at: Callable[[int], torch.Tensor], run: Run) -> float:
+    """Minimise `loss_at(step)` and return the seconds spent over all restarts.
+
+    The rate rises briefly, then falls in a straight line to zero. A step's batch and random
+    numbers depend only on its number, so a resumed run sees what an unbroken one would.
+    """
+    weights = {name: value for name, value in model.named_parameters() if value.requires_grad}
+    device = next(iter(weights.values())).device
+    matrices = [value for name, value in weights.items() if re.fullmatch(run.muon, name)]
+    others = [value for name, value in weights.items() if not re.fullmatch(run.muon, name)]
+    optimisers = [
+        torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=run.weight_decay, fused=True),
+        Muon(matrices, run.weight_decay),
+    ]
+    states = {
+        name: optimisers[bool(re.fullmatch(run.muon, name))].state[value]
+        for name, value in weights.items()
+    }
+    first_step, seconds = _resume(weights, states, run) if run.checkpoint.exists() else (0, 0.0)
+    model.train()
+    losses: list[float] = []
+    saved_at = time.monotonic()
+    for step in range(first_step, run.steps):
+        torch.manual_seed(run.seed * run.steps + step)
+        rising, falling = (step + 1) / (WARM_UP_SHARE * run.steps), 1 - step / run.steps
+        with mixed_precision(device):
+            loss = loss_at(step)
+        torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = run.learning_rate * min(rising, falling)
+            optimiser.step()
+            optimiser.zero_grad()
+        losses.append(loss.item())
+        if time.monotonic() - saved_at > CHECKPOINT_SECONDS or step + 1 == run.steps:
+            seconds += time.monotonic() - saved_at
+            _save(weights, states, run, step + 1, seconds)
+            mean_loss = sum(losses) / len(losses)
+            log.info("step %d of %d, loss %.3f, %.0f s", step + 1, run.steps, mean_loss, seconds)
+            losses, saved_at = [], time.monotonic()
+    model.eval()
+    return seconds
+
+
+def save_weights(weights: Mapping[str, torch.Tensor], path: Path) -> None:
+    """Write final weights as fp16 safetensors, which halves their size."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    save_file(
+        {name: value.detach().cpu().half().contiguous() for name, value in weights.items()}, path
+    )
+
+
+def _save(
+    weights: Mapping[str, torch.Tensor],
+    states: States,
+    run: Run,
+    step: int,
+    seconds: float,
+) -> None:
+    tensors = {name: value.detach() for name, value in weights.items()}
+    for name in weights:
+        tensors |= {f"{name}/{key}": state for key, state in states[name].items()}
+    run.checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = run.checkpoint.with_suffix(".part")
+    save_file(tensors, unfinished, metadata={"step": str(step), "seconds": str(seconds)})
+    unfinished.replace(run.checkpoint)  # a crash while writing leaves the last checkpoint whole
+
+
+def _resume(weights: Mapping[str, torch.Tensor], states: States, run: Run) -> tuple[int, float]:
+    for key, saved in load_file(run.checkpoint).items():
+        name, _, state = key.partition("/")
+        if state:
+            states[name][state] = saved.to(weights[name].device, copy=True)
+        else:
+            weights[name].data.copy_(saved)
+    with safe_open(run.checkpoint, "pt") as file:
+        progress = file.metadata()
+    log.info("resuming %s from step %s", run.checkpoint, progress["step"])
+    return int(progress["step"]), float(progress["seconds"])

@@ -1,0 +1,57 @@
+"""What is kept beside weights, and the recorded results that lessons open on."""
+
+import json
+import os
+import platform
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from assets import ASSETS
+
+WEIGHTS = ASSETS / "weights"
+RECORDED = ASSETS / "recorded"
+
+
+@dataclass(frozen=True)
+class TrainingRecord:
+    steps: int
+    parameters: int
+    seconds: float
+    tokens: int | None = None  # of pretraining text
+
+    def save(self, folder: Path) -> None:
+        write_json(asdict(self) | {"seconds": round(self.seconds)}, folder / "training.json")
+
+
+def training_record(name: str) -> TrainingRecord:
+    return TrainingRecord(**json.loads((WEIGHTS / name / "training.json").read_bytes()))
+
+
+def save_vocabulary(words: list[str], folder: Path) -> None:
+    (folder / "vocabulary.txt").write_text("\n".join(words), encoding="utf-8")
+
+
+def load_vocabulary(folder: Path) -> list[str]:
+    return (folder / "vocabulary.txt").read_text(encoding="utf-8").split("\n")
+
+
+def record(name: str, command: str, results: dict[str, Any]) -> None:
+    """Keep results together with the command that made them."""
+    machine = f"{os.cpu_count()} cores, {platform.machine()}"
+    write_json({"command": command, "machine": machine, **results}, RECORDED / f"{name}.json")
+
+
+@cache
+def recorded(name: str) -> dict[str, Any]:
+    return dict(json.loads((RECORDED / f"{name}.json").read_bytes()))
+
+
+def write_json(content: dict[str, Any], path: Path) -> None:
+    """One line for each top-level entry, which keeps the files short and their changes legible."""
+    lines = [
+        f" {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}"
+        for key, value in content.items()
+    ]
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")

@@ -1,0 +1,108 @@
+"""The parts that BERT, GPT and T5 share (Vaswani et al. 2017, "Attention Is All You Need").
+
+BERT and GPT use the very same block. They differ in which tokens each token may look at.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from models.errors import InputError
+from models.pieces import Piece
+from models.runtime.graph import Graph, Tensor
+from models.runtime.weights import Array
+
+MAX_ATTENTION_PIECES = 160  # the weights grow with the square of the length
+
+
+class Linear(NamedTuple):
+    weight: Array  # (inputs, outputs)
+    bias: Array
+
+    def __call__(self, hidden: Tensor) -> Tensor:
+        return hidden @ self.weight + self.bias
+
+
+class LayerNorm(NamedTuple):
+    weight: Array
+    bias: Array
+    epsilon: float
+
+    def __call__(self, hidden: Tensor) -> Tensor:
+        return hidden.then("LayerNormalization", self.weight, self.bias, epsilon=self.epsilon)
+
+
+def split_heads(hidden: Tensor, heads: int) -> Tensor:
+    return hidden.reshape(0, heads, -1).transpose(1, 0, 2)  # (heads, time, head width)
+
+
+def attend(
+    queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None
+) -> tuple[Tensor, Tensor]:
+    """softmax(Q·Kᵀ + bias)·V for every head. Returns the heads joined, and the weights."""
+    scores = queries @ keys.transpose(0, 2, 1)  # (heads, time, time)
+    weights = (scores + bias if bias else scores).then("Softmax", axis=-1)
+    return (weights @ values).transpose(1, 0, 2).reshape(0, -1), weights
+
+
+class KeyValueCache:
+    """A decoder never revises earlier tokens, so it keeps their keys and values between steps."""
+
+    def __init__(self, graph: Graph, heads: int, head_width: int) -> None:
+        self._graph, self._heads, self._head_width = graph, heads, head_width
+        self.outputs: list[Tensor] = []
+
+    def extend(self, new: Tensor) -> Tensor:
+        past = self._graph.input(f"past_{len(self.outputs)}", self._heads, None, self._head_width)
+        self.outputs.append(past.then("Concat", new, axis=1))
+        return self.outputs[-1]
+
+    def inputs(self, last_outputs: list[Array] | None) -> dict[str, Array]:
+        nothing = np.zeros((self._heads, 0, self._head_width), np.float32)
+        past = last_outputs or [nothing] * len(self.outputs)
+        return {f"past_{index}": array for index, array in enumerate(past)}
+
+
+@dataclass(frozen=True)
+class Block:
+    """Self-attention, then a small network on each token, each added to its input."""
+
+    heads: int
+    query: Linear
+    key: Linear
+    value: Linear
+    join: Linear
+    attention_norm: LayerNorm
+    expand: Linear
+    shrink: Linear
+    output_norm: LayerNorm
+    gelu_approximation: str = "none"
+
+    def __call__(
+        self, hidden: Tensor, mask: Tensor | None = None, cache: KeyValueCache | None = None
+    ) -> tuple[Tensor, Tensor]:
+        head_width = len(self.query.bias) // self.heads
+        queries = split_heads(self.query(hidden), self.heads) * np.array(head_width**-0.5, "f")
+        keys = split_heads(self.key(hidden), self.heads)
+        values = split_heads(self.value(hidden), self.heads)
+        if cache:
+            keys, values = cache.extend(keys), cache.extend(values)
+        attended, weights = attend(queries, keys, values, mask)
+        hidden = self.attention_norm(hidden + self.join(attended))
+        expanded = self.expand(hidden).then("Gelu", approximate=self.gelu_approximation)
+        return self.output_norm(hidden + self.shrink(expanded)), weights
+
+
+@dataclass(frozen=True)
+class Attention:
+    pieces: tuple[Piece, ...]
+    weights: Array  # (layer, head, looking token, seen token)
+
+
+def require_drawable(pieces: list[Piece]) -> None:
+    if len(pieces) > MAX_ATTENTION_PIECES:
+        raise InputError(
+            f"This text has {len(pieces)} tokens, and attention is drawn for up to "
+            f"{MAX_ATTENTION_PIECES}. Shorten it."
+        )

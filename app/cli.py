@@ -99,9 +99,7 @@ def _train(arguments: argparse.Namespace) -> None:
         record = pretrain(arguments.corpus, output, checkpoint, arguments.scale)
     record.save(output)
     checkpoint.unlink()
-    print(
-        f"Trained for {record.steps:,} steps in {record.seconds / 60:.0f} minutes. Saved in {output}."
-    )
+    print(f"{record.steps:,} steps took {record.seconds / 60:.0f} minutes. Saved in {output}.")
 
 
 def _evaluate(arguments: argparse.Namespace) -> None:

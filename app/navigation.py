@@ -3,13 +3,13 @@
 import streamlit as st
 
 from assets import ASSETS
-from lessons import ask, cloze, embeddings, gpt, next_sentence, start
+from lessons import ask, cloze, elmo, embeddings, gpt, next_sentence, start, ulmfit
 from lessons.kit.frame import pages_for
 
 COURSE = {
     "": [start.LESSON],
-    "Reuse features": [embeddings.LESSON],
-    "Fine-tune it all": [gpt.LESSON, cloze.LESSON, next_sentence.LESSON],
+    "Reuse features": [embeddings.LESSON, elmo.LESSON],
+    "Fine-tune it all": [ulmfit.LESSON, gpt.LESSON, cloze.LESSON, next_sentence.LESSON],
     "Just ask": [ask.LESSON],
 }
 

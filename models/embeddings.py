@@ -1,7 +1,9 @@
 """One interface over the encoders: a vector for every word at every layer."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -12,9 +14,9 @@ from models.errors import InputError
 from models.gpt.network import WORD_TABLE as GPT_TABLE
 from models.gpt.network import Gpt
 from models.pieces import Piece, best_ids
-from models.runtime.shared import in_turn, remembered
+from models.runtime.shared import importing, in_turn, remembered
 from models.runtime.weights import Array
-from models.text import Span, Word, checked, split_words
+from models.text import Span, Word, checked, require_english, split_words
 
 Encoded = tuple[list[list[Piece]], list[Array]]  # each word's pieces; one (word, width) a layer
 
@@ -84,7 +86,28 @@ def _transformer(network: Bert | Gpt, text: str, words: list[Word]) -> Encoded:
     return by_word, list(pooled)
 
 
+def _elmo(text: str, words: list[Word], published: Path | None = None) -> Encoded:
+    require_english(text, "ELMo")
+    with importing:
+        from models import elmo
+    (layers,) = elmo.layers_of(elmo.encoder(published), [[word.text for word in words]])
+    return [[Piece(0, word.text, word.span)] for word in words], list(
+        layers
+    )  # it reads any spelling
+
+
+def _ulmfit(text: str, words: list[Word]) -> Encoded:
+    require_english(text, "ULMFiT")
+    with importing:
+        from models.ulmfit.pretrained import encode_words
+    return encode_words(words)
+
+
 ENCODERS: dict[str, Callable[[str, list[Word]], Encoded]] = {
     "bert": lambda text, words: _transformer(bert.load(), text, words),
     "gpt": lambda text, words: _transformer(gpt.load(), text, words),
+    "elmo": _elmo,
+    "ulmfit": _ulmfit,
 }
+if _folder := os.environ.get("TRANSFER_LAB_ELMO", ""):
+    ENCODERS["elmo-published"] = lambda text, words: _elmo(text, words, Path(_folder))

@@ -71,11 +71,15 @@ def plain_words(text: str) -> list[str]:
     return list(_WORD.findall(tidy(text)))
 
 
-def require_readable(text: str, unreadable: list[Span], model: str, advice: str = "") -> None:
-    """Refuse text when half or more of it lies outside a model's vocabulary."""
+def mostly_lost(text: str, unreadable: list[Span]) -> str:
+    """The `unreadable` characters if they are half of the text or more, and otherwise nothing."""
     positions = sorted({at for start, end in set(unreadable) for at in range(start, end)})
     lost = _NOT_CONTENT.sub("", "".join(text[at] for at in positions))
-    if lost and 2 * len(lost) >= len(_NOT_CONTENT.sub("", text)):
+    return lost if lost and 2 * len(lost) >= len(_NOT_CONTENT.sub("", text)) else ""
+
+
+def require_readable(text: str, unreadable: list[Span], model: str, advice: str = "") -> None:
+    if lost := mostly_lost(text, unreadable):
         raise InputError(
             f"{model} cannot read most of this text, such as “{lost[:12]}”. "
             + (advice or "It learnt from English, so try an English sentence.")
@@ -86,6 +90,14 @@ def foreign_spans(text: str) -> list[Span]:
     """Emoji and letters outside the Latin alphabet. An English model may hold a few, by chance."""
     pattern = r"(?V1)[[\p{L}\p{M}\p{So}]--[\p{Latin}\p{Inherited}]]+"
     return [match.span() for match in regex.finditer(pattern, text)]
+
+
+def is_foreign(text: str) -> bool:
+    return not text.isascii() and bool(mostly_lost(text, foreign_spans(text)))
+
+
+def require_english(text: str, model: str) -> None:
+    require_readable(text, foreign_spans(text), model)
 
 
 def require_between(name: str, value: float, low: float, high: float) -> None:

@@ -1,18 +1,30 @@
 """One word, two meanings: static vectors against contextual ones."""
 
+import math
+from collections.abc import Iterator
+
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from lessons.kit import charts, inputs, markup
 from lessons.kit.frame import draw_prose
 from lessons.kit.guard import guarded
 from lessons.kit.lesson import Step, Values, read_lesson
-from models.embeddings import embed, static_neighbours
+from lessons.kit.sizes import elmo_size
+from models.embeddings import ENCODERS, embed, static_neighbours
 from models.errors import InputError
 from models.probes import senses
 from models.probes.senses import Use
 
-MODELS = ["bert", "gpt"]
+MODELS = [model for model in ("bert", "gpt", "elmo", "elmo-published") if model in ENCODERS]
+
+
+def model_columns() -> Iterator[tuple[DeltaGenerator, str]]:
+    """A column for each model, in rows of two if there are four."""
+    across = 2 if len(MODELS) == 4 else len(MODELS)
+    columns = [column for _ in MODELS[::across] for column in st.columns(across)]
+    return zip(columns, MODELS, strict=True)
 
 
 def chosen_uses(values: Values) -> tuple[Use, Use]:
@@ -32,45 +44,38 @@ def chosen_uses(values: Values) -> tuple[Use, Use]:
 
 
 def similarity(values: Values) -> None:
-    first, second = chosen_uses(values)
-    control_word = values["word"].strip().lower() if senses.gallery(values["word"]) else "bank"
-    own_control = None
     try:
-        for column, model in zip(st.columns(len(MODELS)), MODELS, strict=True):
-            if values["control"].strip():
-                own_control = senses.find_uses(
-                    values["control"], values["word"], "control sentence"
-                )[0]
-            pair = senses.similarity_by_layer(first, second, model)
-            if own_control:
-                name, control = (
-                    "first and control",
-                    senses.similarity_by_layer(first, own_control, model),
-                )
-            else:
-                name = f"control: same-sense “{control_word}”"
-                control = senses.gallery_similarity(control_word, model, same_sense=True)
-            layers = range(len(pair))
-            with column:
-                charts.draw(
-                    [
-                        charts.line("your two sentences", layers, list(pair), model),
-                        charts.line(name, layers, list(control), "baseline", "dash"),
-                    ],
-                    f"{markup.NAMES[model]}: 1.00 alone, {pair[-1]:.2f} on top",
-                    "live",
-                    f"similarity {model}",
-                    xaxis={
-                        "title": {"text": "layer (0 is the word alone)"},
-                        "dtick": 1 + len(pair) // 8,
-                    },
-                    yaxis={
-                        "title": {"text": "cosine similarity"},
-                        "range": [min(0, float(pair.min())), 1.05],
-                    },
-                )
+        first, second = chosen_uses(values)
+        for column, model in model_columns():
+            with column, guarded():
+                _draw_similarity(first, second, values, model)
     finally:  # a mistake in this field must not hide the field
         inputs.draw_field(LESSON, "control")
+
+
+def _draw_similarity(first: Use, second: Use, values: Values, model: str) -> None:
+    pair = senses.similarity_by_layer(first, second, model)
+    if values["control"].strip():
+        third = senses.find_uses(values["control"], values["word"], "control sentence")[0]
+        name, control = "your control", senses.similarity_by_layer(first, third, model)
+    else:
+        word = values["word"].strip().lower() if senses.gallery(values["word"]) else "bank"
+        name, control = (
+            f"same-sense “{word}”",
+            senses.gallery_similarity(word, model, same_sense=True),
+        )
+    layers = range(len(pair))
+    charts.draw(
+        [
+            charts.line("your pair", layers, list(pair), model),
+            charts.line(name, layers, list(control), "baseline", "dash"),
+        ],
+        f"{markup.NAMES[model]}: {pair[0]:.2f} → {pair[-1]:.2f}",
+        "live",
+        f"similarity {model}",
+        xaxis={"title": {"text": "layer (0 is the word alone)"}, "dtick": 1 + len(pair) // 8},
+        yaxis={"title": {"text": "cosine similarity"}, "range": [min(0, float(pair.min())), 1.05]},
+    )
 
 
 def sense_map(values: Values) -> None:
@@ -90,10 +95,10 @@ def _map_by_layer(uses: list[Use]) -> None:
                 f"Add some sentences below to draw a map. We have samples for {words}."
             )
         depth = st.slider("Layer: drag it down to 0, the word alone", 0, 12, 8, key="map layer")
-        for column, model in zip(st.columns(len(MODELS)), MODELS, strict=True):
-            maps = senses.maps_by_layer(uses, model)
-            layer = min(depth, len(maps) - 1)
-            with column:
+        for column, model in model_columns():
+            with column, guarded():
+                maps = senses.maps_by_layer(uses, model)
+                layer = math.ceil(depth * (len(maps) - 1) / 12)  # ELMo has two layers, not twelve
                 title = f"{markup.NAMES[model]}, layer {layer}"
                 charts.draw_sense_map(
                     uses, maps[layer], float(np.abs(maps).max()), title, f"map {model}"
@@ -165,4 +170,5 @@ LESSON = read_lesson(
         Step("The static vector", static_vector),
         Step("Word pieces", pieces),
     ],
+    footnote=elmo_size,
 )

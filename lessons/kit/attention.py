@@ -20,7 +20,8 @@ _PAGE = """
     <p class="note" aria-live="polite"></p>
   </div>
   <div><span class="source">live · each row is where one token looks</span><br>
-    <canvas class="matrix" width="920" height="920" role="img" aria-label="Attention weights"></canvas>
+    <canvas class="matrix" width="920" height="920" role="img"
+            aria-label="Attention weights"></canvas>
   </div>
 </section>
 """

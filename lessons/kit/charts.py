@@ -1,8 +1,9 @@
 """Plotly charts in the course's style."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
+from statistics import fmean, stdev
 from typing import Any
 
 import plotly.graph_objects as go
@@ -13,6 +14,7 @@ from models.probes.senses import Use
 from models.runtime.weights import Array
 
 Trace = dict[str, Any]
+DASHES = ["dot", "dashdot", "dash", "longdash", "longdashdot"]
 SENSE_STYLES = [("#7A6FE0", "circle"), ("#B5A12B", "square")]
 
 
@@ -22,21 +24,29 @@ def plain(text: str) -> str:
 
 
 def line(
-    name: str, x: Sequence[Any], y: Sequence[float], colour: str, dash: str = "solid"
+    name: str, x: Sequence[Any], y: Sequence[float | None], colour: str, dash: str = "solid"
 ) -> Trace:
     return {
-        "type": "scatter", "name": plain(name), "x": list(x), "y": [float(value) for value in y],
+        "type": "scatter",
+        "name": plain(name),
+        "x": list(x),
+        "y": [None if value is None else float(value) for value in y],
         "mode": "lines+markers" if dash == "solid" and len(x) < 30 else "lines",
         "line": {"color": COLOURS[colour], "dash": dash, "width": 3},
-    }  # fmt: skip
+    }
 
 
 def bars(name: str, x: Sequence[str], y: Sequence[float], colour: str) -> Trace:
     return {
-        "type": "bar", "name": plain(name), "x": [plain(label) for label in x], "y": list(y),
-        "marker": {"color": COLOURS[colour]}, "texttemplate": "%{y:.0f}", "textposition": "outside",
+        "type": "bar",
+        "name": plain(name),
+        "x": [plain(label) for label in x],
+        "y": list(y),
+        "marker": {"color": COLOURS[colour]},
+        "texttemplate": "%{y:.0f}",
+        "textposition": "outside",
         "cliponaxis": False,
-    }  # fmt: skip
+    }
 
 
 def draw(
@@ -75,13 +85,26 @@ def draw_sense_map(uses: Sequence[Use], points: Array, reach: float, title: str,
             "<br>".join(map(plain, textwrap.wrap(uses[i].sentence, 44, max_lines=5)))
             for i in chosen
         ]
-        traces.append({
-            "type": "scatter", "name": sense or "your sentences", "hovertext": hover, "hoverinfo": "text",
-            "x": points[chosen, 0].round(4).tolist(), "y": points[chosen, 1].round(4).tolist(),
-            "mode": "markers" if sense else "markers+text", "textposition": "top center",
-            "text": [str(number + 1) for number in range(len(chosen))], "textfont": {"size": 16},
-            "marker": {"color": colour, "symbol": symbol, "size": 13, "line": {"width": 0 if sense else 3}},
-        })  # fmt: skip
+        traces.append(
+            {
+                "type": "scatter",
+                "name": sense or "your sentences",
+                "hovertext": hover,
+                "hoverinfo": "text",
+                "x": points[chosen, 0].round(4).tolist(),
+                "y": points[chosen, 1].round(4).tolist(),
+                "mode": "markers" if sense else "markers+text",
+                "textposition": "top center",
+                "text": [str(number + 1) for number in range(len(chosen))],
+                "textfont": {"size": 16},
+                "marker": {
+                    "color": colour,
+                    "symbol": symbol,
+                    "size": 13,
+                    "line": {"width": 0 if sense else 3},
+                },
+            }
+        )
     axis = {"range": [-1.25 * reach, 1.25 * reach], "showticklabels": False, "showgrid": False}
     draw(
         traces,
@@ -91,4 +114,21 @@ def draw_sense_map(uses: Sequence[Use], points: Array, reach: float, title: str,
         xaxis=axis | {"zeroline": True},
         yaxis=axis,
         transition={"duration": 150},
+    )
+
+
+def draw_by_labels(
+    series: Sequence[tuple[str, Mapping[str, list[float]], str]], title: str, unit: str
+) -> None:
+    """Recorded accuracy by number of labels: the mean over seeds, ± one standard deviation."""
+    traces = []
+    for name, runs, colour in series:
+        counts = [int(count) for count in runs]
+        spread = {"array": [stdev(seeds) for seeds in runs.values()], "color": COLOURS[colour]}
+        traces.append(
+            line(name, counts, list(map(fmean, runs.values())), colour) | {"error_y": spread}
+        )
+    xaxis = {"type": "log", "tickvals": counts, "title": {"text": unit}}
+    draw(
+        traces, title, "recorded", title, 320, xaxis=xaxis, yaxis={"title": {"text": "accuracy, %"}}
     )

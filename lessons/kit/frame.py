@@ -53,6 +53,8 @@ def draw_lesson(lesson: Lesson, following: Lesson | None) -> None:
     # Drawn last, so that the text is on screen while a model loads.
     with experiment:
         _draw_experiment(lesson, values)
+        if lesson.footnote:
+            st.caption(lesson.footnote())
     warm_up()
 
 

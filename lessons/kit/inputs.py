@@ -88,7 +88,8 @@ def draw_fields(lesson: Lesson) -> None:
         for field in fields:
             with st.container(key=f"field-{field.width}-{field.name}"):
                 draw_field(lesson, field.name)
-        st.button("Run", type="primary")  # leaving a field sends it, so this needs no callback
+        if not all(field.options for field in fields):
+            st.button("Run", type="primary")  # leaving a field sends it, so this needs no callback
 
 
 def draw_field(lesson: Lesson, name: str) -> None:

@@ -61,9 +61,12 @@ class Lesson:
     prose: dict[str, str]
     views: list[Step]  # the "try it" steps
     further: tuple[Step, ...]  # steps that follow "what you just saw"
+    footnote: Callable[[], str] | None  # shown under every view
 
 
-def read_lesson(package_file: str, views: list[Step], *further: Step) -> Lesson:
+def read_lesson(
+    package_file: str, views: list[Step], *further: Step, footnote: Callable[[], str] | None = None
+) -> Lesson:
     """Join `views` to the lesson.toml and prose.md that lie beside `package_file`."""
     folder = Path(package_file).parent
     table: dict[str, Any] = tomllib.loads((folder / "lesson.toml").read_text(encoding="utf-8"))
@@ -85,5 +88,6 @@ def read_lesson(package_file: str, views: list[Step], *further: Step) -> Lesson:
         prose=dict(zip(sections[::2], map(str.strip, sections[1::2]), strict=True)),
         views=views,
         further=further,
+        footnote=footnote,
         **table,
     )

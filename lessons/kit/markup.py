@@ -11,12 +11,20 @@ COLOURS = {
     "bert": "#2B8CCB",
     "gpt": "#E69F00",
     "elmo": "#009E73",
+    "elmo-published": "#009E73",
     "ulmfit": "#CC79A7",
     "t5": "#D55E00",
     "course": "#7A6FE0",
     "baseline": "#8A8F99",
 }
-NAMES = {"bert": "BERT", "gpt": "GPT", "elmo": "ELMo", "ulmfit": "ULMFiT", "t5": "Flan-T5"}
+NAMES = {
+    "bert": "BERT",
+    "gpt": "GPT",
+    "elmo": "Our ELMo",
+    "elmo-published": "Published ELMo",
+    "ulmfit": "ULMFiT",
+    "t5": "Flan-T5",
+}
 
 
 def percent(probability: float) -> str:

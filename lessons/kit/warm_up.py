@@ -2,6 +2,7 @@
 
 import importlib
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
@@ -12,6 +13,11 @@ from models.runtime.shared import importing, loaded_once
 
 # Streamlit and Plotly import these on first use, which would race between visitors' threads.
 LATE_IMPORTS = ["pandas", "pyarrow", "plotly.graph_objects", "plotly.io"]
+WARMED: dict[hub.Checkpoint, Callable[[], object]] = {
+    hub.BERT: bert.load,
+    hub.GPT: gpt.load,
+    hub.FLAN_T5: decanlp.load,
+}
 
 
 @cache
@@ -26,11 +32,7 @@ def warm_up() -> None:
     """Load, in the background, the main models that are already on disk."""
 
     def load_models() -> None:
-        for checkpoint, load in [
-            (hub.BERT, bert.load),
-            (hub.GPT, gpt.load),
-            (hub.FLAN_T5, decanlp.load),
-        ]:
+        for checkpoint, load in WARMED.items():
             if checkpoint.is_downloaded():
                 with suppress(LabError):  # the lesson that needs it will say what is wrong
                     load()

@@ -4,13 +4,13 @@ import streamlit as st
 
 from lessons.kit import markup
 from lessons.kit.frame import draw_prose, link_to
-from lessons.kit.lesson import Step, Values, read_lesson
+from lessons.kit.lesson import Lesson, Step, Values, read_lesson
 from models import bert
 
 # Each way to transfer: its diagram, and the paths of the lessons that teach it.
 WAYS = {
-    "way-features": ["embeddings"],
-    "way-fine-tuning": ["gpt", "cloze", "next-sentence"],
+    "way-features": ["embeddings", "elmo"],
+    "way-fine-tuning": ["ulmfit", "gpt", "cloze", "next-sentence"],
     "way-joint": ["ask"],
     "way-asking": ["ask"],
 }
@@ -39,7 +39,7 @@ def course_map(_: Values) -> None:
                         link_to(path)
 
 
-LESSON = read_lesson(
+LESSON: Lesson = read_lesson(
     __file__,
     [Step("Try it", first_guess)],
     Step("Four ways to transfer: the map of this course", course_map),

@@ -82,7 +82,7 @@ def rate_guess(text: str, guess: str, blank: int = 0, model: str = "english") ->
     require_between("The number of pieces in a guess", len(wanted), 1, MAX_GUESS_PIECES)
     start = cloze.blanks[blank][0]
     # In Thai, a blank straight after a letter continues the same run of pieces.
-    joined = bert.tokenizer.token_to_id(f"##{wanted[0].text}")
+    joined = bert.ids.get(f"##{wanted[0].text}")
     if joined and regex.fullmatch(r"\p{Thai}", text[start - 1 : start]):
         wanted[0] = bert.piece(joined)
 

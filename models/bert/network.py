@@ -27,9 +27,11 @@ class Bert:
     def __init__(self, checkpoint: hub.Checkpoint) -> None:
         self.checkpoint, self.config = checkpoint, checkpoint.config()
         self.tokenizer, self.weights = checkpoint.tokenizer(), Weights(checkpoint)
-        self.unknown_id: int = self.tokenizer.token_to_id("[UNK]")
+        self.ids: dict[str, int] = self.tokenizer.get_vocab()
+        self.tokens = {index: token for token, index in self.ids.items()}
+        self.unknown_id = self.ids["[UNK]"]
         self.is_word = np.zeros(self.config["vocab_size"], bool)
-        for token, index in self.tokenizer.get_vocab().items():
+        for token, index in self.ids.items():
             self.is_word[index] = not (token.startswith("[") and len(token) > 1)  # [UNK], [unused0]
         self._program = self._build()
 
@@ -92,10 +94,10 @@ class Bert:
         return self.weights.rows(WORD_TABLE, ids)
 
     def special(self, name: str) -> Piece:
-        return Piece(self.tokenizer.token_to_id(name), name, kind="special")
+        return Piece(self.ids[name], name, kind="special")
 
     def piece(self, index: int) -> Piece:
-        token = self.tokenizer.id_to_token(index)
+        token = self.tokens[index]
         if token.startswith("##"):
             return Piece(index, token[2:], joins="previous")
         return Piece(index, token, kind="unknown" if token == "[UNK]" else "text")

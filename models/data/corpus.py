@@ -65,7 +65,8 @@ def equal_length_batches(
     by_length = defaultdict(list)
     for passage in passages:
         by_length[len(passage)].append(passage)
-    rng, batches = random.Random(0), []
+    rng = random.Random(0)
+    batches: list[list[Sequence[Item]]] = []
     while len(batches) < count:
         epoch = []
         for length, group in sorted(by_length.items()):

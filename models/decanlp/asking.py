@@ -12,7 +12,7 @@ from models.decanlp.t5 import T5
 from models.errors import InputError
 from models.pieces import require_fit
 from models.runtime.shared import loaded_once
-from models.text import checked, foreign_spans, require_readable
+from models.text import checked, require_english
 from models.training.records import WEIGHTS
 
 ADAPTER = WEIGHTS / "decanlp" / "adapter.safetensors"
@@ -52,7 +52,7 @@ def stream_answer(question: str, context: str = "", model: str = "t5") -> Iterat
         checked(context, "context", may_be_empty=True),
     )
     for text in (question, context):
-        require_readable(text, foreign_spans(text), "Flan-T5")
+        require_english(text, "Flan-T5")
     t5 = load(model)
     prompt = t5.codec.encode_prompt(question, context)
     require_fit(len(prompt), MAX_PROMPT_TOKENS, "Flan-T5")

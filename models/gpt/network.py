@@ -24,6 +24,8 @@ class Gpt:
     def __init__(self, checkpoint: hub.Checkpoint) -> None:
         config, weights, graph = checkpoint.config(), Weights(checkpoint), Graph()
         self.tokenizer, self.weights = checkpoint.tokenizer(), weights
+        self.ids: dict[str, int] = self.tokenizer.get_vocab()
+        self.tokens = {index: token for token, index in self.ids.items()}
         self.is_word = np.arange(config["vocab_size"]) != UNKNOWN
         width, heads = config["n_embd"], config["n_head"]
 
@@ -85,7 +87,7 @@ class Gpt:
         return self.weights.rows(WORD_TABLE, ids)
 
     def piece(self, index: int) -> Piece:
-        token = self.tokenizer.id_to_token(index)
+        token = self.tokens[index]
         if index == UNKNOWN:
             return Piece(index, "[unknown]", kind="unknown")
         return Piece(

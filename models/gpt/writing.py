@@ -35,9 +35,9 @@ def generate(
 
 
 def continued(text: str, guess: Guess) -> str:
-    """`text` with one of its guesses added. A half word is finished, or it would be read as whole."""
+    """`text` with one of its guesses added. Half a word is finished, or it would read as whole."""
     gpt = load()
-    chosen = [gpt.piece(gpt.tokenizer.token_to_id(guess.token + ("" if guess.joins else "</w>")))]
+    chosen = [gpt.piece(gpt.ids[guess.token + ("" if guess.joins else "</w>")])]
     rest = _sample(read(text) + chosen, 8, temperature=0, seed=0)
     while chosen[-1].joins and (piece := next(rest, None)):
         chosen.append(piece)

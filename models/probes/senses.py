@@ -103,9 +103,25 @@ def maps_by_layer(uses: Sequence[Use], model: str) -> Array:
     """(layer, use, 2). Each map is turned to match the next, so points glide and never flip."""
     maps = [flat_map(layer) for layer in np.stack([use.vectors(model) for use in uses], axis=1)]
     for layer in reversed(range(len(maps) - 1)):
-        left, _, right = np.linalg.svd(maps[layer].T @ maps[layer + 1])
-        maps[layer] = maps[layer] @ left @ right
+        maps[layer] = turned_to_match(maps[layer], maps[layer + 1])
     return np.stack(maps)
+
+
+def turned_to_match(points: Array, reference: Array) -> Array:
+    left, _, right = np.linalg.svd(points.T @ reference)
+    return np.asarray(points @ left @ right)
+
+
+def mixed(use: Use, model: str, shares: Sequence[float]) -> Array:
+    """ELMo's scalar mix of one use's layers, each first scaled to the same spread."""
+    if sum(shares) <= 0:
+        raise InputError("Give at least one layer a share above 0.")
+    return np.asarray(np.average(layer_normed(use.vectors(model)), axis=0, weights=shares))
+
+
+def layer_normed(vectors: Array) -> Array:
+    centred = vectors - vectors.mean(axis=-1, keepdims=True)
+    return np.asarray(centred / centred.std(axis=-1, keepdims=True).clip(1e-6))
 
 
 def nearest_uses(

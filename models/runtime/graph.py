@@ -13,7 +13,7 @@ import numpy as np
 import onnxruntime
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
-from models.runtime.shared import in_turn
+from models.runtime.shared import importing, in_turn
 from models.runtime.weights import Array
 
 onnxruntime.disable_telemetry_events()
@@ -96,8 +96,10 @@ class Graph:
             ir_version=11,
         )
         options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = _usable_cores()
         options.enable_mem_pattern = False  # it would keep a plan for every length of text
         options.add_session_config_entry("session.force_spinning_stop", "1")  # idle means idle
+        options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(value) for value in large.values()]
         options.add_external_initializers(list(large), values)
         session = onnxruntime.InferenceSession(
@@ -117,6 +119,13 @@ class Program:
         names = [name for group in wanted for name in self.outputs[group]]
         arrays = iter(in_turn(lambda: self.session.run(names, inputs)))
         return [[next(arrays) for _ in self.outputs[group]] for group in wanted]
+
+
+def _usable_cores() -> int:
+    """ONNX Runtime would count the host's cores, which in a container can be far too many."""
+    with importing:
+        import joblib
+    return min(8, int(joblib.cpu_count(only_physical_cores=True)))
 
 
 def _reference(name: str, value: Array) -> TensorProto:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from huggingface_hub.utils import tqdm
+from huggingface_hub.utils.tqdm import tqdm
 from tokenizers import Tokenizer
 
 from models.errors import UnavailableError

@@ -1,11 +1,13 @@
 """How a class shares one host: each model loads once, runs take turns, results are remembered."""
 
+import ctypes
+import platform
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import ContextVar
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from cachetools import LRUCache, cached
 
@@ -55,6 +57,7 @@ def loaded_once(load: Callable[Arguments, Result]) -> Callable[Arguments, Result
                 future.set_result(load(*args, **kwargs))
             except Exception as error:
                 future.set_exception(error)
+            _return_freed_memory()
 
         key = (args, tuple(kwargs.items()))
         with lock:
@@ -69,8 +72,14 @@ def loaded_once(load: Callable[Arguments, Result]) -> Callable[Arguments, Result
     return get
 
 
+def _return_freed_memory() -> None:
+    """Loading copies every matrix, and glibc would hold on to the freed copies: half the total."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def remembered(
-    budget: int, size: Callable[[Result], int] | None = None
+    budget: int, size: Callable[[Any], int] | None = None
 ) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
     """Keep the latest results, up to `budget` of them or of their `size`.
 

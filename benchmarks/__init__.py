@@ -1,0 +1,1 @@
+"""Timings beside plain transformers. docs/performance.md has the results."""

@@ -1,0 +1,85 @@
+"""Our app under strain: `python -m benchmarks.load`. Every request goes to a server on loopback."""
+
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
+
+import numpy as np
+
+from app.navigation import COURSE
+from benchmarks.classroom import Request, requests, timed
+from benchmarks.server import Server, press, serving, student, visit
+
+KINDS = requests()
+KINDS["embeddings"] = (
+    ("embeddings", {"first": f"{parameters['text']} bank", "second": "A bank.", "word": "bank"})
+    for _, parameters in KINDS["gpt"]
+)
+
+
+def cloze_p95(server: Server) -> float:
+    times = []
+    with student(server) as tab:
+        for request in islice(KINDS["cloze"], 40):
+            times.append(timed(tab, request))
+            time.sleep(0.1)
+    return 1000 * float(np.percentile(times, 95))
+
+
+@contextmanager
+def someone_generating(server: Server) -> Iterator[None]:
+    stop = threading.Event()
+
+    def generate() -> None:
+        with student(server) as tab:
+            for _, parameters in islice(KINDS["gpt"], 100):
+                if not stop.is_set():
+                    visit(tab, "gpt", view="Write", tokens="120", **parameters)
+
+    (thread := threading.Thread(target=generate)).start()
+    yield
+    stop.set()
+    thread.join()
+
+
+def crowd(server: Server, size: int) -> None:
+    def attend(request: Request) -> str:
+        with student(server) as tab:
+            sent = visit(tab, request[0], **request[1])
+        return "answered" if ">live<" in sent else "busy" if "are busy" in sent else "failed"
+
+    start = time.perf_counter()
+    with ThreadPoolExecutor(size) as pool:
+        outcomes = list(pool.map(attend, list(islice(KINDS["cloze"], size))))
+    counts = {outcome: outcomes.count(outcome) for outcome in ("answered", "busy", "failed")}
+    print(f"{size} at once: {counts}, the last after {time.perf_counter() - start:.1f} s")
+
+
+def main() -> None:
+    with serving() as server, student(server) as tab:
+        for lesson in (lesson for part in COURSE.values() for lesson in part):
+            for view in lesson.views:
+                with student(server) as fresh:
+                    visit(fresh, lesson.path, view=view.title)
+        visit(tab, "cloze", text="我喜欢喝___", model="multilingual")
+        print(f"Cloze p95, quiet: {cloze_p95(server):.0f} ms")
+        with someone_generating(server):
+            print(f"Cloze p95, while another student generates: {cloze_p95(server):.0f} ms")
+        press(tab, "ulmfit", "Train")
+        time.sleep(12)
+        print(f"Cloze p95, during training: {cloze_p95(server):.0f} ms")
+        print(f"Memory after every lesson, during training: {server.gigabytes():.2f} GB")
+        crowd(server, 300)
+        print(f"Cloze p95, afterwards: {cloze_p95(server):.0f} ms")
+        for done in range(500, 2001, 500):
+            for name in ("cloze", "gpt", "next-sentence", "embeddings"):
+                for request in islice(KINDS[name], 125):
+                    visit(tab, request[0], **request[1])
+            print(f"Memory after {done} distinct requests: {server.gigabytes():.2f} GB", flush=True)
+
+
+if __name__ == "__main__":
+    main()

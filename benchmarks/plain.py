@@ -1,0 +1,77 @@
+"""The peer: the same work with plain fp32 transformers."""
+
+from functools import cache
+from typing import Any
+
+import torch
+from transformers import (
+    AutoModelForNextSentencePrediction,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    pipeline,
+)
+
+BERT, GPT, T5 = (
+    "google-bert/bert-base-uncased",
+    "openai-community/openai-gpt",
+    "google/flan-t5-base",
+)
+
+_pipeline: Any = cache(pipeline)
+
+
+@cache
+def _load(kind: Any, name: str) -> tuple[Any, Any]:
+    return AutoTokenizer.from_pretrained(name), kind.from_pretrained(name)
+
+
+def fill_mask(text: str, top_k: int = 5) -> Any:
+    return _pipeline("fill-mask", BERT)(text, top_k=top_k)
+
+
+@torch.inference_mode()
+def next_sentence(first: str, second: str) -> float:
+    tokenizer, model = _load(AutoModelForNextSentencePrediction, BERT)
+    return float(model(**tokenizer(first, second, return_tensors="pt")).logits.softmax(-1)[0, 0])
+
+
+@torch.inference_mode()
+def embed(text: str) -> Any:
+    cloze = _pipeline("fill-mask", BERT)
+    return cloze.model.bert(
+        **cloze.tokenizer(text, return_tensors="pt"), output_hidden_states=True
+    ).hidden_states
+
+
+@torch.inference_mode()
+def next_words(text: str) -> Any:
+    writer = _pipeline("text-generation", GPT)
+    return (
+        writer.model(**writer.tokenizer(text, return_tensors="pt"))
+        .logits[0, -1]
+        .softmax(-1)
+        .topk(10)
+    )
+
+
+def generate(text: str) -> Any:
+    return _pipeline("text-generation", GPT)(
+        text, max_new_tokens=40, do_sample=True, temperature=0.8
+    )
+
+
+def ask(question: str, context: str) -> str:
+    tokenizer, model = _load(AutoModelForSeq2SeqLM, T5)
+    inputs = tokenizer(f"question: {question} context: {context}", return_tensors="pt")
+    return str(
+        tokenizer.decode(model.generate(**inputs, max_new_tokens=200)[0], skip_special_tokens=True)
+    )
+
+
+@torch.inference_mode()
+def logits_and_layers(ids: list[int]) -> tuple[Any, Any]:
+    """BERT's logits at the first blank, and its twelve layers."""
+    cloze = _pipeline("fill-mask", BERT)
+    outputs = cloze.model(torch.tensor([ids]), output_hidden_states=True)
+    blank = ids.index(cloze.tokenizer.mask_token_id)
+    return outputs.logits[0, blank].numpy(), torch.cat(outputs.hidden_states[1:]).numpy()

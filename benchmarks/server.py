@@ -1,0 +1,96 @@
+"""Starting a Streamlit app, and visiting it as many browsers would. The tests use this too."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlencode
+from urllib.request import urlopen
+
+import psutil
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import ClientConnection, connect
+
+APP = Path(__file__).parents[1] / "app" / "main.py"
+
+
+@dataclass(frozen=True)
+class Server:
+    port: int
+    process_id: int
+
+    @property
+    def url(self) -> str:
+        return f"http://localhost:{self.port}"
+
+    def gigabytes(self) -> float:
+        """Resident memory, with any training worker."""
+        server = psutil.Process(self.process_id)
+        return float(sum(part.memory_info().rss for part in [server, *server.children()]) / 1e9)
+
+
+@contextmanager
+def serving(script: Path = APP, environment: Mapping[str, str] = {}) -> Iterator[Server]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    flags = [f"--server.port={port}", "--server.headless=true"]
+    command = [sys.executable, "-m", "streamlit", "run", str(script), *flags]
+    with subprocess.Popen(
+        command, env={**os.environ, **environment}, stdout=subprocess.DEVNULL
+    ) as process:
+        try:
+            _wait_until_up(port)
+            yield Server(port, process.pid)
+        finally:
+            process.kill()
+
+
+def _wait_until_up(port: int) -> None:
+    for _ in range(3000):
+        with suppress(OSError), urlopen(f"http://localhost:{port}/_stcore/health", timeout=5):
+            return
+        time.sleep(0.02)
+    raise TimeoutError("The server did not start.")
+
+
+def student(server: Server) -> ClientConnection:
+    """One browser tab's connection, without the cost of a browser."""
+    address = f"ws://localhost:{server.port}/_stcore/stream"
+    return connect(
+        address,
+        subprotocols=["streamlit"],
+        max_size=None,
+        open_timeout=120,
+        ping_interval=None,
+        proxy=None,
+    )
+
+
+def visit(tab: ClientConnection, path: str, **parameters: str) -> str:
+    """Open a link, and return the text of everything that the page sends."""
+    state = ClientState(page_name=path, query_string=urlencode(parameters))
+    return b"".join(_run(tab, state)).decode(errors="replace")
+
+
+def press(tab: ClientConnection, path: str, label: str) -> None:
+    """Open a page, and press the button with this label."""
+    state = ClientState(page_name=path)
+    buttons = (ForwardMsg.FromString(raw).delta.new_element.button for raw in _run(tab, state))
+    pressed = next(button for button in buttons if button.label == label)
+    state.widget_states.widgets.add(id=pressed.id, trigger_value=True)
+    _run(tab, state)
+
+
+def _run(tab: ClientConnection, state: ClientState) -> list[bytes]:
+    tab.send(BackMsg(rerun_script=state).SerializeToString())
+    received = [tab.recv(timeout=180, decode=False)]
+    while not ForwardMsg.FromString(received[-1]).HasField("script_finished"):
+        received.append(tab.recv(timeout=180, decode=False))
+    return received

@@ -1,0 +1,92 @@
+"""What the labs share: watching a queued job, and looking at the classifier that it made."""
+
+import uuid
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from lessons.kit import markup
+from lessons.kit.guard import as_plain_markdown, guarded
+from models.data import Example
+from models.data.export import to_csv
+from models.runtime.jobs import QUEUE, Job
+
+SHOWN_MISTAKES = 8
+
+
+def student() -> str:
+    """Tells the queue which browser tab is waiting for a job."""
+    return str(st.session_state.setdefault("student", uuid.uuid4().hex))
+
+
+def is_waiting_for(job: Job) -> bool:
+    return job.active and student() in job.owners
+
+
+def watch(job: Job, draw_chart: Callable[[], None]) -> None:
+    """Redraw progress and the chart every second, and the whole page once the job is over."""
+
+    @st.fragment(run_every=1 if is_waiting_for(job) else None)
+    def draw(was_waiting: bool) -> None:
+        if is_waiting_for(job):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.progress(job.progress.get("share", 0.0), _status(job))
+                st.button("Cancel", on_click=QUEUE.cancel, args=(student(), job))
+        elif was_waiting:
+            st.rerun()
+        elif job.error:
+            st.warning(as_plain_markdown(job.error))
+        draw_chart()
+
+    draw(is_waiting_for(job))
+
+
+def _status(job: Job) -> str:
+    if ahead := QUEUE.jobs_ahead(job):
+        return f"Waiting: {ahead} {'run is' if ahead == 1 else 'runs are'} ahead of yours"
+    shared = f" (shared by {len(job.owners)} students)" if len(job.owners) > 1 else ""
+    return f"{job.progress.get('stage', 'Starting the trainer')}{shared}"
+
+
+def draw_classifier(
+    probabilities: Callable[[str], dict[str, float]],
+    test: Sequence[Example],
+    predictions: Sequence[str],
+    model: str,
+) -> None:
+    """Try a sentence; see the confusion matrix and the mistakes; download every prediction."""
+    sentence = st.text_input(
+        "A sentence for your classifier", key=f"{model}.sentence", persist_state="session"
+    )
+    answer = st.container()
+    rows = [[e.text, e.label, predicted] for e, predicted in zip(test, predictions, strict=True)]
+    counts = Counter((label, predicted) for _, label, predicted in rows)
+    labels = sorted({label for pair in counts for label in pair})
+    matrix = [[true, *(str(counts[true, said] or "·") for said in labels)] for true in labels]
+    wrong = [[text[:200], label, said] for text, label, said in rows if label != said]
+    header = ["text", "label", "predicted"]
+    cards = [
+        markup.card(
+            "Confusion matrix", markup.table(["true ↓ predicted →", *labels], matrix), model
+        ),
+        markup.card(
+            f"Mistakes: {len(wrong)} of {len(rows)}",
+            markup.table(header, wrong[:SHOWN_MISTAKES]),
+            model,
+        ),
+    ]
+    st.html(markup.side_by_side(cards))
+    st.download_button(
+        "Download every prediction as CSV",
+        to_csv([header, *rows]),
+        "predictions.csv",
+        "text/csv",
+        on_click="ignore",
+    )
+    if sentence:
+        with answer, guarded():
+            ranked = sorted(probabilities(sentence).items(), key=lambda pair: -pair[1])
+            st.html(
+                markup.card("Its answer", "".join(markup.bar(*pair) for pair in ranked[:6]), model)
+            )

@@ -1,0 +1,137 @@
+"""The race: a recipe against the same network from scratch, recorded until Train is pressed."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import streamlit as st
+
+from lessons.kit import charts, training
+from lessons.kit.guard import guarded
+from lessons.kit.lesson import Values
+from lessons.kit.own_file import chosen_dataset
+from models import ulmfit
+from models.data import Example
+from models.data.experiments import draw_labels
+from models.runtime.jobs import Job
+from models.training.records import recorded
+from models.ulmfit.recipe import SCRATCH, SWITCHES, Recipe
+
+KEPT_RUNS = 5
+DATA_NAMES = {"trec": "TREC-6", "sst2": "SST-2", "sample": "sample", "own": "your file"}
+SWITCH_NAMES = {
+    "pretraining": "Pretraining",
+    "lm_tuning": "LM fine-tuning",
+    "discriminative": "Discriminative rates",
+    "slanted": "Slanted rates",
+    "unfreezing": "Gradual unfreezing",
+}
+
+
+@dataclass(frozen=True)
+class LiveRun:
+    job: Job
+    name: str
+    values: Values
+    test: list[Example]
+
+
+def recipe_from(values: Values) -> Recipe:
+    return Recipe(**{switch: switch not in values["without"].split() for switch in SWITCHES})
+
+
+def latest_run() -> LiveRun | None:
+    run: LiveRun | None = st.session_state.get("ulmfit.run")
+    return run
+
+
+def shown_run(values: Values) -> tuple[dict[str, Any], str]:
+    """The student's finished run if it has these settings, else the recorded one, and which."""
+    run = latest_run()
+    if run and run.values == values and run.job.result:
+        return asdict(run.job.result), "live"
+    return recorded("ulmfit")[recipe_from(values).code], "recorded"
+
+
+def draw_race(values: Values) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pressed = st.button("Train", type="primary", icon=":material/play_arrow:")
+        seed = st.selectbox(
+            "Seed", range(10), format_func="Seed {}".format, label_visibility="collapsed", width=120
+        )
+        st.caption(
+            "About half a minute for 100 labels, and three minutes at the very most.",
+            width="content",
+        )
+    if pressed:
+        with guarded():
+            _start(values, seed)
+    if run := latest_run():
+        training.watch(run.job, lambda: _draw_live(run))
+    if not run or run.values != values:
+        _draw_recorded(values)
+
+
+def _start(values: Values, seed: int) -> None:
+    data, recipe = chosen_dataset(values["data"]), recipe_from(values)
+    count = len(data.train) if values["labels"] == "all" else int(values["labels"])
+    train, unlabelled = draw_labels(data.train, count, seed), [e.text for e in data.train]
+    job = ulmfit.queue_race(training.student(), train, data.test, unlabelled, recipe, seed)
+    if (last := latest_run()) and last.job.result and last.job is not job:
+        earlier = [
+            *st.session_state.get("ulmfit.earlier", []),
+            (last.name, last.job.progress["Your recipe"]),
+        ]
+        st.session_state["ulmfit.earlier"] = earlier[-KEPT_RUNS:]
+    name = (
+        f"{_recipe_name(recipe)}, {DATA_NAMES[values['data']]}, {len(train):,} labels, seed {seed}"
+    )
+    st.session_state["ulmfit.run"] = LiveRun(job, name, dict(values), data.test)
+
+
+def _recipe_name(recipe: Recipe) -> str:
+    off = [SWITCH_NAMES[switch].lower() for switch in SWITCHES if not getattr(recipe, switch)]
+    return f"No {', no '.join(off)}" if off else "ULMFiT"
+
+
+def _curve(
+    name: str, history: list[dict[str, float]], colour: str, dash: str = "solid"
+) -> charts.Trace:
+    accuracies = [100 * point["accuracy"] for point in history]
+    label = f"{name}: {accuracies[-1]:.1f}%" if history else name
+    return charts.line(label, [point["step"] for point in history], accuracies, colour, dash)
+
+
+def _draw_live(run: LiveRun) -> None:
+    earlier = zip(st.session_state.get("ulmfit.earlier", []), charts.DASHES, strict=False)
+    traces = [
+        _curve(run.name, run.job.progress.get("Your recipe", []), "ulmfit"),
+        _curve("From scratch", run.job.progress.get("From scratch", []), "baseline"),
+        *(_curve(name, history, "ulmfit", dash) for (name, history), dash in earlier),
+    ]
+    _draw(traces, f"Your race, on {len(run.test)} test texts", "live")
+    if run.job.result and (read := run.job.result.language):
+        st.caption(
+            f"The language model read {read.texts:,} of the training texts, without labels "
+            f"({read.tokens:,} tokens). To bound the time, large sets are sampled, and a text is "
+            "read up to its 128th token."
+        )
+
+
+def _draw_recorded(values: Values) -> None:
+    runs, recipe = recorded("ulmfit"), recipe_from(values)
+    traces = [
+        _curve(_recipe_name(recipe), runs[recipe.code]["history"], "ulmfit"),
+        _curve("From scratch", runs[SCRATCH.code]["history"], "baseline"),
+    ]
+    _draw(traces, "TREC-6, 100 labels, seed 0", "recorded")
+    st.caption(
+        f"Recorded with `{runs['command']}`. Press Train for a live run on your choice of data."
+    )
+
+
+def _draw(traces: list[charts.Trace], title: str, source: str) -> None:
+    yaxis = {"title": {"text": "test accuracy, %"}, "range": [0, 100]}
+    xaxis = {"title": {"text": "classifier training step"}, "rangemode": "tozero"}
+    charts.draw(
+        traces, title, source, f"race {source}", 240 + 16 * len(traces), xaxis=xaxis, yaxis=yaxis
+    )

@@ -1,0 +1,5 @@
+"""ELMo: our small one, and a reader for AllenNLP's published files. Importing it imports torch."""
+
+from models.elmo.reading import encoder, expectations, is_known, layers_of, load, neighbours
+
+__all__ = ["encoder", "expectations", "is_known", "layers_of", "load", "neighbours"]

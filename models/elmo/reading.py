@@ -1,0 +1,115 @@
+"""What students ask of ELMo: its vectors, what its two readers expect, and similar spellings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+
+from models.elmo.network import UNKNOWN, Elmo, ElmoLanguageModel
+from models.elmo.options import Options
+from models.elmo.published import read_published
+from models.errors import InputError
+from models.pieces import Guess, best_ids
+from models.runtime.shared import in_turn, loaded_once, remembered
+from models.runtime.weights import Array
+from models.text import checked, plain_words, require_english
+from models.training.records import WEIGHTS, load_vocabulary
+
+NEIGHBOURS_AMONG = 12_000  # the commonest words
+MAX_EXPECTED_WORDS = 60
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """What one reader expected in one place."""
+
+    guesses: tuple[Guess, ...]
+    probability: float | None  # of the word that came; None if the softmax has no such word
+
+
+@dataclass(frozen=True)
+class ReadWord:
+    word: str
+    forward: Expectation
+    backward: Expectation
+
+
+@loaded_once
+def load() -> ElmoLanguageModel:
+    model = ElmoLanguageModel(Options(), load_vocabulary(WEIGHTS / "elmo"))
+    model.load_state_dict(load_file(WEIGHTS / "elmo" / "weights.safetensors"))
+    return model.eval().requires_grad_(False)
+
+
+_load_published = loaded_once(read_published)
+
+
+def encoder(published: Path | None = None) -> Elmo:
+    return _load_published(published) if published else load().elmo
+
+
+def layers_of(elmo: Elmo, sentences: Sequence[Sequence[str]]) -> list[Array]:
+    """(layer, word, width) for each sentence, without the markers at its ends."""
+    return [layers[:, 1:-1].numpy() for layers in in_turn(lambda: elmo(sentences))]
+
+
+@remembered(64)
+def expectations(text: str, top_k: int = 3) -> tuple[ReadWord, ...]:
+    words, model = _english_words(text, "text"), load()
+    if len(words) > MAX_EXPECTED_WORDS:
+        raise InputError(
+            f"This has {len(words)} words and marks, and the limit here is {MAX_EXPECTED_WORDS}."
+        )
+    is_word = np.arange(len(model.vocabulary)) != model.ids[UNKNOWN]
+
+    def both_ways() -> list[Array]:
+        states = model.states_before(model.elmo([words])[0])
+        return [model.softmax.log_prob(side).exp().numpy() for side in states]
+
+    def expectation(word: str, probabilities: Array) -> Expectation:
+        best = best_ids(probabilities, top_k, is_word)
+        guesses = tuple(
+            Guess(model.vocabulary[index], float(probabilities[index])) for index in best
+        )
+        index = model.ids.get(word.lower())
+        return Expectation(guesses, None if index is None else float(probabilities[index]))
+
+    return tuple(
+        ReadWord(word, expectation(word, ahead), expectation(word, behind))
+        for word, ahead, behind in zip(words, *in_turn(both_ways), strict=True)
+    )
+
+
+def is_known(word: str) -> bool:
+    """Whether a word table with our softmax's vocabulary would have a row for `word`."""
+    return word.lower() in load().ids
+
+
+def neighbours(word: str, count: int = 6) -> list[tuple[str, float]]:
+    """The common words whose layer-0 vectors are nearest, with their cosines."""
+    if len(words := _english_words(word, "word")) > 1:
+        raise InputError("Type a single word, with no spaces or punctuation.")
+    model, (table, centre) = load(), _common_vectors()
+    vector = in_turn(lambda: model.elmo.word_vectors(words))[0] - centre
+    cosines = (table * vector).sum(dim=1).numpy() / float(vector.norm())
+    allowed = np.array(
+        [w.isalpha() and w != words[0].lower() for w in model.vocabulary[:NEIGHBOURS_AMONG]]
+    )
+    return [(model.vocabulary[i], float(cosines[i])) for i in best_ids(cosines, count, allowed)]
+
+
+@loaded_once
+def _common_vectors() -> tuple[torch.Tensor, torch.Tensor]:
+    """Unit vectors about their common centre, and that centre."""
+    model = load()
+    chunks = (model.vocabulary[at : at + 500] for at in range(0, NEIGHBOURS_AMONG, 500))
+    table = torch.cat([model.elmo.word_vectors(chunk) for chunk in chunks])
+    return torch.nn.functional.normalize(table - table.mean(dim=0)), table.mean(dim=0)
+
+
+def _english_words(text: str, name: str) -> list[str]:
+    require_english(text := checked(text, name), "ELMo")
+    return plain_words(text)

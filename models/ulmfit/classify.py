@@ -1,0 +1,129 @@
+"""Stage 3 of ULMFiT: a head on the language model's encoder, trained on the labels."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import torch
+from fastai.text.models.awdlstm import awd_lstm_clas_split
+from safetensors.torch import load, save
+from torch import Tensor
+
+from models.data import Example
+from models.runtime.shared import in_turn
+from models.ulmfit import network
+from models.ulmfit.fitting import FollowRecipe, fit, similar_length_batches
+from models.ulmfit.recipe import Recipe
+from models.ulmfit.results import FineTuned, LanguageReport, Point
+from models.ulmfit.tokens import MARKERS, Vocabulary, opening_tokens
+
+TABLE = "0.module.encoder.weight"
+TOKEN_BUDGET = 330_000  # bounds the time of a run, whatever the data
+CHART_TOKEN_BUDGET = 40_000  # and this bounds the time spent on points for the chart
+
+
+@dataclass(frozen=True)
+class Settings:
+    top_rate: float
+    dropout: float
+    steps_at_100_labels: int
+
+
+def settings_for(recipe: Recipe) -> Settings:
+    """Tuned on questions held out of TREC's training set; see docs/models.md."""
+    if not recipe.pretraining and not recipe.lm_tuning:
+        return Settings(2e-2 if recipe.discriminative else 5e-3, 0.5, 100)
+    return Settings(2e-2 if recipe.discriminative else 5e-3, 0.5, 100)
+
+
+def train_classifier(
+    encoder: dict[str, Tensor],
+    vocabulary: Vocabulary,
+    language: LanguageReport | None,
+    train: Sequence[Example],
+    test: Sequence[Example],
+    recipe: Recipe,
+    seed: int,
+    after_step: Callable[[int, int, list[Point]], None],
+) -> FineTuned:
+    """`encoder` holds a language model's weights."""
+    labels, settings = sorted({example.label for example in train}), settings_for(recipe)
+    rows = [vocabulary.encode(opening_tokens(example.text)) for example in [*train, *test]]
+    # Words that no text uses would never change, so the run carries only the others.
+    used = sorted({*range(len(MARKERS)), *(index for row in rows for index in row)})
+    renumbered = {index: position for position, index in enumerate(used)}
+    rows = [[renumbered[index] for index in row] for row in rows]
+    train_rows, test_rows = rows[: len(train)], rows[len(train) :]
+
+    inherited = {"0.module." + name[2:]: value for name, value in encoder.items() if name[0] == "0"}
+    model = network.classifier(len(MARKERS), len(labels), settings.dropout)
+    model[0].module.encoder.weight.data = inherited[TABLE][used]
+    network.set_weights(
+        model, network.get_weights(model) | inherited | {TABLE: inherited[TABLE][used]}
+    )
+
+    lengths = [len(row) for row in train_rows]
+    size, steps = _plan(lengths, settings.steps_at_100_labels)
+    targets = torch.tensor([labels.index(example.label) for example in train])
+    batches = [
+        (network.padded([train_rows[at] for at in batch]), targets[batch])
+        for batch in similar_length_batches(lengths, size, steps, seed)
+    ]
+    points = min(8, max(2, CHART_TOKEN_BUDGET // sum(map(len, test_rows))))
+    charted = {math.ceil(steps * (number / points) ** 1.5) for number in range(1, points + 1)}
+    history: list[Point] = []
+    predictions: list[str] = []
+
+    def measure(step: int) -> None:
+        if step in charted:
+            best = network.class_probabilities(model, test_rows).argmax(dim=1)
+            predictions[:] = [labels[index] for index in best]
+            right = sum(p == example.label for p, example in zip(predictions, test, strict=True))
+            history.append(Point(step, right / len(test)))
+        after_step(step, steps, history)
+
+    rates = fit(
+        model, awd_lstm_clas_split, batches, _loss, FollowRecipe(recipe, settings.top_rate, measure)
+    )
+    weights = network.get_weights(model)
+    weights[TABLE] = inherited[TABLE].index_copy(0, torch.tensor(used), weights[TABLE])
+    return FineTuned(
+        history[-1].accuracy,
+        tuple(history),
+        language,
+        rates,
+        predictions,
+        labels,
+        vocabulary.tokens,
+        save(weights),
+    )
+
+
+def classify(result: FineTuned, text: str) -> list[float]:
+    def run() -> list[float]:
+        model = _rebuilt(result.weights, len(result.vocabulary), len(result.labels))
+        ids = Vocabulary(result.vocabulary).encode(opening_tokens(text))
+        return list(network.class_probabilities(model, [ids])[0].tolist())
+
+    return in_turn(run)  # one at a time, since fastai's model keeps state while it reads
+
+
+@lru_cache(maxsize=2)
+def _rebuilt(weights: bytes, vocabulary_size: int, classes: int) -> Any:
+    model = network.classifier(vocabulary_size, classes, dropout=1.0)
+    network.set_weights(model, load(weights))
+    return model
+
+
+def _plan(lengths: Sequence[int], steps_at_100_labels: int) -> tuple[int, int]:
+    """Batch size and steps. Both grow with the labels, until the token budget stops them."""
+    growth = max(1, len(lengths) / 100)
+    size = min(len(lengths), round(16 * growth**0.3))
+    affordable = TOKEN_BUDGET * len(lengths) // (size * sum(lengths))
+    return size, min(round(steps_at_100_labels * growth**0.4), affordable)
+
+
+def _loss(outputs: tuple[Tensor, ...], targets: Tensor) -> Tensor:
+    return torch.nn.functional.cross_entropy(outputs[0], targets, label_smoothing=0.1)

@@ -1,0 +1,119 @@
+"""ULMFiT on TREC-6: the figures that the docs report, and the runs that the lab opens on."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict, replace
+from itertools import product
+from multiprocessing import get_context
+from statistics import fmean, stdev
+from typing import Any
+
+import torch
+
+from models.data.corpus import LONGEST
+from models.data.downloads import fetch_text
+from models.data.experiments import built_in, draw_labels
+from models.text import plain_words
+from models.ulmfit import fine_tune, language
+from models.ulmfit.recipe import SCRATCH, SWITCHES, ULMFIT, Recipe
+from models.ulmfit.tokens import general_vocabulary, opening_tokens, tokenise
+
+SEEDS = range(5)
+DEFAULT_LABELS = 100
+ABLATIONS = {
+    "ulmfit": ULMFIT,
+    **{switch: replace(ULMFIT, **{switch: False}) for switch in SWITCHES},
+    "scratch": SCRATCH,
+}
+
+Run = tuple[int, Recipe, int]  # seed, recipe, labels
+
+
+def measure(say: Callable[[str], None], everything: bool) -> dict[str, Any]:
+    """The curve by labels. With `everything`, also the ablation, every recipe, and forgetting."""
+    counts = [DEFAULT_LABELS, 1000, len(built_in("trec").train)]
+    wanted = list(product(SEEDS, [ULMFIT, SCRATCH], counts))
+    every_recipe = [Recipe(*switches) for switches in product([True, False], repeat=len(SWITCHES))]
+    if everything:
+        wanted += product(SEEDS, ABLATIONS.values(), [DEFAULT_LABELS])
+        wanted += product([0], every_recipe, [DEFAULT_LABELS])
+    # Runs that can share stage 2 go to one process together.
+    groups: dict[tuple[int, str], list[Run]] = {}
+    for run in dict.fromkeys(wanted):
+        groups.setdefault((run[0], run[1].code[:4]), []).append(run)
+    # Small LSTMs use one core well and two poorly, so each core gets its own process.
+    with ProcessPoolExecutor(
+        os.cpu_count(), get_context("spawn"), torch.set_num_threads, (1,)
+    ) as pool:
+        forgetting = pool.submit(_forgetting) if everything else None
+        done: dict[Run, dict[str, Any]] = {}
+        for group in pool.map(
+            _run_all, sorted(groups.values(), key=lambda runs: -max(r[2] for r in runs))
+        ):
+            done |= group
+            say(f"finished {len(done)} of {len(set(wanted))} runs")
+
+    def over_seeds(name: str, count: int) -> list[float]:
+        scores = [round(100 * done[seed, ABLATIONS[name], count]["accuracy"], 1) for seed in SEEDS]
+        title = f"without {name}" if name in SWITCHES else name
+        say(f"{title:24} {count:5} labels: {fmean(scores):.1f} ± {stdev(scores):.1f}")
+        return scores
+
+    results: dict[str, Any] = {
+        "by labels": {
+            name: {n: over_seeds(name, n) for n in counts} for name in ("ulmfit", "scratch")
+        }
+    }
+    if forgetting:
+        results["ablation"] = {name: over_seeds(name, DEFAULT_LABELS) for name in ABLATIONS}
+        results["forgetting"] = forgetting.result()
+        results |= {recipe.code: done[0, recipe, DEFAULT_LABELS] for recipe in every_recipe}
+    return results
+
+
+def _run_all(runs: list[Run]) -> dict[Run, dict[str, Any]]:
+    data, results = built_in("trec"), {}
+    for seed, recipe, count in runs:
+        train, unlabelled = draw_labels(data.train, count, seed), [e.text for e in data.train]
+        result = asdict(fine_tune(train, data.test, recipe, seed, unlabelled))
+        results[seed, recipe, count] = {
+            k: result[k] for k in ("accuracy", "history", "language", "rates")
+        }
+    return results
+
+
+def _forgetting() -> dict[str, list[tuple[int, float, float]]]:
+    """(step, perplexity on general text, perplexity on test questions) during stage 2."""
+    paragraphs = [p for p in fetch_text("wikitext2/wikitext-test.txt").split("\n") if len(p) > 400]
+    openings = (
+        plain_words(p.replace(" @-@ ", "-").replace("@", ""))[: LONGEST // 2]
+        for p in paragraphs[::16]
+    )
+    general = [general_vocabulary().encode(tokenise(words)) for words in openings]
+    aggressive = replace(ULMFIT, discriminative=False, slanted=False)
+    return {
+        "gentle": _watch_tuning(general, ULMFIT, language.TOP_RATE),
+        "aggressive": _watch_tuning(general, aggressive, 4 * language.TOP_RATE),
+    }
+
+
+def _watch_tuning(
+    general: list[list[int]], recipe: Recipe, rate: float
+) -> list[tuple[int, float, float]]:
+    torch.manual_seed(0)
+    data = built_in("trec")
+    texts = [opening_tokens(example.text) for example in data.train]
+    model, vocabulary = language.starting_model(texts, pretraining=True)
+    questions = [vocabulary.encode(opening_tokens(example.text)) for example in data.test[:150]]
+    curve = []
+
+    def after_step(step: int, steps: int) -> None:
+        if step % 15 == 0 or step == steps:
+            curve.append(
+                (step, language.perplexity(model, general), language.perplexity(model, questions))
+            )
+
+    after_step(0, 0)
+    language.tune(model, vocabulary, texts, recipe, 0, after_step, rate)
+    return curve

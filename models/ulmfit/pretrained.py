@@ -1,0 +1,49 @@
+"""The shipped general language model."""
+
+from typing import Any
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor
+
+from models.pieces import Piece
+from models.runtime.shared import in_turn, loaded_once
+from models.runtime.weights import Array
+from models.text import Word
+from models.training.records import WEIGHTS
+from models.ulmfit.network import language_model, set_weights
+from models.ulmfit.tokens import START, UNKNOWN_ID, general_vocabulary, word_tokens
+
+
+def general_weights() -> dict[str, Tensor]:
+    """A fresh copy each time, so that no training run can alter another's starting point."""
+    stored = load_file(WEIGHTS / "ulmfit" / "weights.safetensors")
+    return {name: value.float() for name, value in stored.items()}
+
+
+@loaded_once
+def _general_model() -> Any:
+    model = language_model(len(general_vocabulary()), dropout=1.0)
+    set_weights(model, general_weights())
+    return model.eval().requires_grad_(False)
+
+
+def encode_words(words: list[Word]) -> tuple[list[list[Piece]], list[Array]]:
+    """Each word's token, and its vector in the table and after each LSTM."""
+    vocabulary, encoder = general_vocabulary(), _general_model()[0]
+    ids, positions, pieces = vocabulary.encode([START]), [], []
+    for word in words:
+        ids += vocabulary.encode(word_tokens(word.text))
+        positions.append(len(ids) - 1)  # the word itself comes after any marker for capitals
+        known = ids[-1] != UNKNOWN_ID
+        pieces.append(
+            [Piece(ids[-1], word.text.lower(), word.span, kind="text" if known else "unknown")]
+        )
+
+    def read() -> list[Array]:
+        layers = [encoder.encoder(torch.tensor([ids]))]
+        for lstm in encoder.rnns:
+            layers.append(lstm(layers[-1])[0])
+        return [layer[0, positions].numpy() for layer in layers]
+
+    return pieces, in_turn(read)

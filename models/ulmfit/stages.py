@@ -1,0 +1,84 @@
+"""ULMFiT from end to end: start from the general model, tune it, then train the classifier."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import torch
+from cachetools import LRUCache
+
+from models.data import Example
+from models.runtime.worker import Report
+from models.ulmfit import language, network
+from models.ulmfit.checks import usable
+from models.ulmfit.classify import train_classifier
+from models.ulmfit.recipe import SCRATCH, Recipe
+from models.ulmfit.results import FineTuned, LanguageReport, Point
+from models.ulmfit.tokens import Vocabulary, opening_tokens
+
+Encoder = tuple[dict[str, torch.Tensor], Vocabulary, LanguageReport | None]
+
+_one_at_a_time = threading.Lock()  # torch has one random stream for all threads
+_encoders: LRUCache[Any, Encoder] = LRUCache(2)  # stage 2 does not depend on the labels
+
+
+def run_stages(
+    train: Sequence[Example],
+    test: Sequence[Example],
+    unlabelled: Sequence[str],
+    recipe: Recipe,
+    seed: int,
+    report: Report,
+) -> FineTuned:
+    train, unlabelled = usable(train, test, unlabelled)
+
+    def after_step(step: int, steps: int, history: list[Point]) -> None:
+        report(
+            stage="training the classifier", share=step / steps, history=list(map(asdict, history))
+        )
+
+    with _one_at_a_time, torch.random.fork_rng(devices=[]):
+        texts = unlabelled if recipe.lm_tuning else [example.text for example in train]
+        encoder = _encoder(tuple(texts), recipe, seed, report)
+        torch.manual_seed(seed)
+        return train_classifier(*encoder, train, test, recipe, seed, after_step)
+
+
+def _encoder(texts: tuple[str, ...], recipe: Recipe, seed: int, report: Report) -> Encoder:
+    def after_step(step: int, steps: int) -> None:
+        report(stage="tuning the language model", share=step / steps, history=[])
+
+    key = (texts, recipe.pretraining, recipe.lm_tuning, recipe.discriminative, recipe.slanted, seed)
+    if key in _encoders:
+        return _encoders[key]
+    torch.manual_seed(seed)
+    tokens = [opening_tokens(text) for text in texts]
+    model, vocabulary = language.starting_model(tokens, recipe.pretraining)
+    if not recipe.lm_tuning:
+        return network.get_weights(model), vocabulary, None
+    tuned = language.tune(model, vocabulary, tokens, recipe, seed, after_step)
+    _encoders[key] = network.get_weights(model), vocabulary, tuned
+    return _encoders[key]
+
+
+def race(
+    report: Report,
+    train: list[list[str]],
+    test: list[list[str]],
+    unlabelled: list[str],
+    recipe: dict[str, bool],
+    seed: int,
+) -> dict[str, Any]:
+    """The lab's job: the baseline, then the student's recipe, on the same labels."""
+    examples = [Example(*pair) for pair in train], [Example(*pair) for pair in test]
+
+    def reporting(runner: str) -> Report:
+        return lambda stage, share, history: report(
+            stage=f"{runner}: {stage}", share=share, **{runner: history}
+        )
+
+    run_stages(*examples, unlabelled, SCRATCH, seed, reporting("From scratch"))
+    return run_stages(
+        *examples, unlabelled, Recipe(**recipe), seed, reporting("Your recipe")
+    ).to_json()

@@ -1,0 +1,43 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from benchmarks.server import serving
+
+expect.set_options(timeout=90_000)
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serving() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if not path:
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test on any script error, dialog, or request that leaves this machine."""
+    page, problems = browser.new_page(viewport={"width": 1366, "height": 768}), []
+    page.set_default_timeout(90_000)
+    page.on("pageerror", problems.append)
+    page.on("dialog", problems.append)
+
+    def refuse(route):
+        problems.append(route.request.url)
+        route.abort()
+
+    page.route(lambda url: not url.startswith("http://localhost:"), refuse)
+    yield page
+    page.close()
+    assert problems == []

@@ -1,0 +1,172 @@
+"""What each lesson's text says will happen, checked on the real models."""
+
+from statistics import fmean
+
+import numpy as np
+import pytest
+
+from lessons import ask, cloze, elmo, embeddings, gpt, next_sentence, start
+from models import bert, decanlp
+from models import elmo as elmo_model
+from models import gpt as gpt_model
+from models.embeddings import static_neighbours
+from models.probes import senses
+from models.training.records import recorded
+
+
+def preset(module, name):
+    return next(preset.values for preset in module.LESSON.presets if preset.name == name)
+
+
+def tokens(guesses):
+    return [guess.token for guess in guesses]
+
+
+def blank(module, name):
+    values = preset(module, name)
+    return tokens(bert.fill_mask(values["text"], model=values.get("model", "english"))[0])
+
+
+def test_start():
+    assert [blank(start, name)[0] for name in ("Facts", "Grammar", "Common sense")] == [
+        "madrid",
+        "were",
+        "key",
+    ]
+    assert blank(start, "Arithmetic")[0] in ("five", "seven", "ten")
+
+
+def pair(name, model):
+    values = preset(embeddings, name)
+    uses = [senses.find_uses(values[side], values["word"])[0] for side in ("first", "second")]
+    return senses.similarity_by_layer(*uses, model)
+
+
+def below_control(word, model):
+    return (senses.gallery_similarity(word, model, same_sense=True) - pair(word, model))[-1]
+
+
+@pytest.mark.parametrize("model", ["bert", "gpt", "elmo"])
+def test_the_banks_start_together_and_fall_below_the_control(model):
+    assert pair("bank", model)[0] == pytest.approx(1, abs=1e-5)
+    assert below_control("bank", model) > 0.05
+
+
+def test_bat_separates_in_bert_and_hardly_in_gpt():
+    assert below_control("bat", "bert") > 0.1 and below_control("bat", "gpt") < 0.03
+
+
+def test_a_later_clue_reaches_bert_but_not_gpt():
+    assert pair("the clue comes later", "gpt") == pytest.approx(np.ones(13), abs=1e-4)
+    assert pair("the clue comes later", "bert")[-1] < 0.6
+
+
+def test_static_neighbours():
+    assert {"banking", "embankment"} <= set(static_neighbours("bank", "bert"))
+    assert {"savings", "riverbank"} <= set(static_neighbours("bank", "gpt"))
+    assert {"summer", "autumn", "winter"} <= set(static_neighbours("spring", "bert"))
+
+
+@pytest.mark.parametrize("word", senses.GALLERY_WORDS)
+def test_the_map_goes_from_one_point_to_two_groups(word):
+    uses = senses.gallery(word)
+    maps = senses.maps_by_layer(uses, "bert")
+    assert len(uses) >= 12 and np.abs(maps[0]).max() < 1e-5
+    first = np.array([use.sense == uses[0].sense for use in uses])
+    to_first, to_second = (
+        np.linalg.norm(maps[8] - maps[8][side].mean(0), axis=1) for side in (first, ~first)
+    )
+    assert ((to_first < to_second) == first).mean() > 0.9
+
+
+def test_gpt():
+    def best(name):
+        return gpt_model.next_words(preset(gpt, name)["text"])
+
+    assert best("An open door")[0].probability < 0.2 and best("A habit")[0].probability > 0.5
+    assert best("A contraction")[0].token in ("help", "do", "let", "go", "stay", "tell", "take")
+    assert "canberra" not in "".join(gpt_model.generate(preset(gpt, "a fact")["text"], 10, 0))
+    weights = gpt_model.attention(preset(gpt, "An open door")["text"]).weights
+    assert not np.triu(weights, 1).any()
+    assert np.diagonal(weights, -1, 2, 3).mean(axis=-1).max() > 0.7  # a previous-token head
+
+
+def test_cloze():
+    assert blank(cloze, "The clue comes after")[0] == "dog"
+    assert "dog" not in tokens(gpt_model.next_words("The"))
+    assert (blank(cloze, "Chinese")[0], blank(cloze, "Thai")[0]) == ("都", "ไทย")
+    assert (
+        blank(cloze, "negation")[:2]
+        == tokens(bert.fill_mask("A robin is a ___.", 2)[0])
+        == ["robin", "bird"]
+    )
+
+
+def test_next_sentence():
+    def follows(name, order=("first", "second")):
+        return bert.next_sentence(*(preset(next_sentence, name)[side] for side in order))
+
+    assert follows("A natural pair") > 0.99 and follows("Unrelated") < 0.01
+    assert follows("Backwards") > 0.99 and follows("Backwards", ("second", "first")) > 0.99
+    assert follows("same topic, no sense") > 0.99
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("Answer", "shipbuilder's daughter"),
+        ("Translate", "Wasser"),
+        ("Summarise", "bridge"),
+        ("Infer", "contradiction"),
+        ("Sentiment", "negative"),
+        ("Roles", "under the hedge"),
+        ("Relation", "unanswerable"),
+        ("Dialogue", "food: thai, request: phone"),
+        ("SQL", "SELECT City FROM table WHERE Population < 5000"),
+        ("Pronoun", "nurse"),
+        ("A new task", "sport"),
+    ],
+)
+def test_ask(name, expected):
+    values = preset(ask, name)
+    assert expected in decanlp.ask(values["question"], values["context"]).text
+
+
+def test_ask_fails_where_it_says_so():
+    assert (
+        "15"
+        not in decanlp.ask(preset(ask, "sums")["question"], preset(ask, "sums")["context"]).text
+    )
+    right = [
+        decanlp.ask(task["question"], task["context"]).text == task["expected"]
+        for task in ask.GALLERY
+    ]
+    assert any(right) and not all(right)
+    assert recorded("decanlp-t5")["decaScore"] > sum(ask.PUBLISHED_MQAN.values())
+
+
+def test_elmo():
+    def read(name):
+        return {word.word: word for word in elmo_model.expectations(preset(elmo, name)["text"])}
+
+    moved = read("Left and right")
+    assert moved["States"].forward.probability > 0.5 and moved["United"].backward.probability > 0.5
+    assert read("Invented words")["zorbles"].forward.probability is None
+    coffee = read("both sides needed")["coffee"]
+    assert "coffee" not in tokens(coffee.forward.guesses + coffee.backward.guesses)
+    assert "government" in dict(elmo_model.neighbours("goverment", 5))
+    assert sum(word.endswith("ing") for word, _ in elmo_model.neighbours("blorfing", 5)) >= 4
+
+
+def test_ulmfit():
+    runs = recorded("ulmfit")
+    ablation = {name: fmean(scores) for name, scores in runs["ablation"].items()}
+    assert ablation["ulmfit"] > ablation["lm_tuning"] > ablation["scratch"]
+    assert runs["00111"]["accuracy"] < runs["00010"]["accuracy"]
+    gaps = [
+        fmean(a) - fmean(b)
+        for a, b in zip(*(curve.values() for curve in runs["by labels"].values()), strict=True)
+    ]
+    assert gaps[0] > gaps[-1]
+    gentle, aggressive = (runs["forgetting"][name][-1] for name in ("gentle", "aggressive"))
+    assert aggressive[1] > 1.5 * gentle[1] and aggressive[2] > 0.95 * gentle[2]

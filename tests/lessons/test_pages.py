@@ -1,0 +1,104 @@
+import pytest
+
+from app.navigation import COURSE
+from lessons.kit.frame import code_for
+from lessons.kit.guard import as_plain_markdown
+
+LESSONS = [lesson for part in COURSE.values() for lesson in part]
+PRESETS = [(lesson, preset) for lesson in LESSONS for preset in lesson.presets]
+# The only views that have nothing to show for a preset, and say so.
+EXPECTED_MESSAGES = {
+    ("ulmfit", "Skip stage 2", "Three stages"): "Stage 2 is switched off",
+    ("ulmfit", "nothing to protect", "Three stages"): "Stage 2 is switched off",
+}
+
+
+@pytest.mark.parametrize(
+    ("lesson", "preset"), PRESETS, ids=[f"{a.path}:{b.name}" for a, b in PRESETS]
+)
+def test_every_preset_in_every_view(open_page, lesson, preset):
+    page = open_page(lesson.path)
+    page.app.button_group(key=f"{lesson.path}.preset").set_value(preset.name)
+    assert preset.note in page.run().text
+    for view in lesson.views:
+        page.app.session_state[f"{lesson.path}.view"] = view.title
+        page.run()
+        if message := EXPECTED_MESSAGES.get((lesson.path, preset.name, view.title)):
+            assert message in page.warnings[0]
+        elif preset.name == "Empty form":
+            assert all("question is empty" in warning for warning in page.warnings)
+        else:
+            assert page.warnings == [], view.title
+        if view is not lesson.views[0]:
+            assert page.app.query_params["view"] in (view.title, [view.title])
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.path)
+def test_every_lesson_has_a_failure_and_a_quiz_that_explains(open_page, lesson):
+    assert any(preset.fails for preset in lesson.presets)
+    page, question = open_page(lesson.path), lesson.quiz[0]
+    page.app.radio(key=f"{lesson.path}.quiz 0").set_value(question.wrong[0][0])
+    assert question.wrong[0][1] in page.run().app.info[0].value
+    page.app.radio(key=f"{lesson.path}.quiz 0").set_value(question.right[0])
+    assert question.right[1] in page.run().app.success[0].value
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.path)
+def test_the_code_runs_as_shown(lesson, capsys, public_data):
+    if lesson.path == "ulmfit":
+        public_data("trec")
+    exec(code_for(lesson, lesson.presets[0].values), {})
+    assert capsys.readouterr().out.strip()
+
+
+def test_a_link_shows_its_answer(open_page):
+    page = open_page("ask", question="What colour is grass?")
+    assert page.app.text_area(key="ask.context").value == ""
+    assert " green " in page.text
+
+
+def test_a_huge_link_is_refused_and_kept(open_page):
+    page = open_page("gpt", text="a" * 2**20)
+    assert "1,048,576 characters" in page.warnings[0]
+    assert len(page.app.text_input(key="gpt.text").value) == 2**20
+
+
+def test_the_missing_word_names_its_sentence(open_page):
+    page = open_page("embeddings", first="The bank closed.", second="The river rose.", word="bank")
+    assert page.warnings == ["The second sentence does not contain the word ` bank `."]
+
+
+def test_a_word_that_occurs_twice_can_be_chosen(open_page):
+    page = open_page(
+        "embeddings", first="Bank by the bank.", second="A bank.", word="bank", view="Word pieces"
+    )
+    assert "<mark>Bank</mark> by" in page.html
+    page.app.radio(key="occurrence first of 2").set_value(2)
+    assert "by the <mark>bank</mark>" in page.run().html
+
+
+def test_cloze_says_what_it_did(open_page):
+    text = open_page("cloze", text="i made ___ ___").text
+    assert "We ended the sentence" in text and "predicted independently" in text
+
+
+def test_multilingual_bert_is_offered_when_english_bert_cannot_read(open_page):
+    page = open_page("cloze", text="我喜欢喝___")
+    assert "cannot read" in page.warnings[0]
+    next(button for button in page.app.button if "multilingual" in button.label).click()
+    assert page.run().warnings == [] and "酒" in page.text and "One blank is one piece" in page.text
+
+
+def test_swapping_the_sentences(open_page):
+    page = open_page("next-sentence", first="One.", second="Two.")
+    next(button for button in page.app.button if "Swap" in button.label).click()
+    assert page.run().app.text_input(key="next-sentence.first").value == "Two."
+
+
+def test_opening_the_lab_starts_no_job(open_page):
+    page = open_page("ulmfit", data="sample", labels="all", train="1")
+    assert "ulmfit.run" not in page.app.session_state
+
+
+def test_messages_show_typed_text_as_code():
+    assert as_plain_markdown("No ___ in “![a](b) `c`”.") == r"No \_\_\_ in ``` ![a](b) `c` ```."

@@ -1,0 +1,143 @@
+import inspect
+import random
+import subprocess
+import sys
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models import decanlp
+from models.decanlp import metrics
+from models.decanlp.encoding import Codec
+from models.decanlp.evaluate import drawn_cases, scores
+from models.decanlp.readers import Case
+from models.decanlp.tasks import TASKS
+from models.decanlp.wordings import WORDINGS, reworded
+from models.runtime import hub
+from models.text import tidy
+
+FOLDERS = "squad iwslt cnn_dailymail mnli sst2 qasrl qa_zre woz wikisql mwsc trec wic".split()  # noqa: SIM905
+
+
+@pytest.fixture(scope="module")
+def codec():
+    return Codec(hub.FLAN_T5.tokenizer())
+
+
+@given(
+    st.lists(
+        st.characters() | st.sampled_from(["&lt;", "&#123;", "&", ";", "<", "</s>", "ñ", " a"])
+    ).map("".join)
+)
+def test_the_escape_is_reversible(codec, text):
+    ids = codec.encode(text)
+    assert 2 not in ids  # the unknown token
+    assert codec.decode(ids).strip() == " ".join(unicodedata.normalize("NFC", tidy(text)).split())
+
+
+def test_characters_outside_the_vocabulary_are_written_and_copied():
+    table = "The table has columns Name, Age. Which name has an age less than 30?"
+    answer = decanlp.ask("What is the translation from English to SQL?", table)
+    assert answer.text == "SELECT Name FROM table WHERE Age < 30"
+    assert decanlp.ask("Who won?", "The race was won by Iñigo Muñoz.").text == "Iñigo Muñoz"
+
+
+def test_rule_1_the_model_gets_the_two_texts_and_we_return_what_it_writes(monkeypatch):
+    t5, prompts = decanlp.load(), []
+
+    def write(prompt, max_tokens):
+        prompts.append(t5.codec.decode(prompt))
+        yield from t5.codec.encode("select  WHATEVER")
+
+    monkeypatch.setattr(t5, "write", write)
+    questions = [
+        "What is the summary?",
+        "Translate from English to German",
+        "Is this review negative or positive?",
+    ]
+    assert {decanlp.ask(question, "Rule one.").text for question in questions} == {
+        "select WHATEVER"
+    }
+    assert prompts == [f"question: {question} context: Rule one." for question in questions]
+    assert list(inspect.signature(decanlp.ask).parameters) == ["question", "context", "model"]
+
+
+def test_rule_2_answering_loads_no_code_that_knows_the_tasks():
+    script = "import sys, models.decanlp; print(*sorted(m for m in sys.modules if 'nlp.' in m))"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert loaded == [f"models.decanlp.{name}" for name in ("asking", "encoding", "t5")]
+
+
+def test_rule_3_tasks_outside_the_ten_can_be_asked():
+    assert decanlp.ask("Is the writer happy or angry?", "You broke it again!").text == "angry"
+    assert decanlp.ask("What colour is grass?", "").text == "green"
+
+
+def answered(*pairs, dialogue=None):
+    return [(Case("", "", (truth,), dialogue), answer) for truth, answer in pairs]
+
+
+def test_metrics_on_worked_examples():
+    assert metrics.word_f1(answered(("The red barn", "red!"))) == pytest.approx(200 / 3)
+    assert metrics.exact_match(answered(("Paris", "paris."), ("Rome", "Milan"))) == 50
+    relations = answered(
+        ("a b", "a b"),
+        ("c", "unanswerable"),
+        ("unanswerable", "d"),
+        ("unanswerable", "unanswerable"),
+    )
+    assert metrics.corpus_f1(relations) == 50
+    query = "SELECT A FROM table WHERE B = x AND C < 2"
+    assert (
+        metrics.logical_form_match(
+            answered(
+                (query, "SELECT a FROM table WHERE C < 2 AND B = X"),
+                (query, query.replace("<", ">")),
+            )
+        )
+        == 50
+    )
+    slip = answered(
+        ("food: thai", "food: greek"),
+        ("request: phone", "request: phone"),
+        ("food: irish", "food: irish"),
+        ("none", "request: area"),
+        dialogue=1,
+    )
+    assert metrics.joint_state_match(slip) == 25
+    sentence = "Das ist ein sehr kleines Haus."
+    assert metrics.bleu(answered((sentence, sentence.lower()))) == pytest.approx(100)
+    assert metrics.mean_rouge(answered(("one two", "two one"))) == pytest.approx(50)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_readers_keep_train_and_test_apart_and_every_wording_works(public_data, task):
+    public_data(*FOLDERS)
+    train, test, rng = (
+        list(TASKS[task].read("train")),
+        list(TASKS[task].read("test")),
+        random.Random(0),
+    )
+    seen = {(case.question, case.context) for case in train}
+    # Stock phrases such as "Thank you." do recur in talks and dialogues.
+    allowed = 0.1 * len(test) if task in ("WOZ", "IWSLT") else 0
+    assert sum((case.question, case.context) in seen for case in test) <= allowed
+    assert TASKS[task].score(
+        [(case, case.answers[0]) for case in drawn_cases(task, 0.2)]
+    ) == pytest.approx(100)
+    assert not set(WORDINGS.get(task, {}).get("train", [])) & set(
+        WORDINGS.get(task, {}).get("test", [])
+    )
+    for case in (
+        reworded(task, case, split, rng) for case in train[:40] for split in ("train", "test")
+    ):
+        if "labels" in WORDINGS.get(task, {}):
+            assert case.answers[0] in case.question.lower()
+
+
+def test_the_shipped_adapter_does_the_tasks_that_flan_t5_could_not(public_data):
+    public_data(*FOLDERS)
+    measured = {task: score for task, score, _ in scores("t5", share=0.04)}
+    assert measured["WOZ"] > 40 and measured["WikiSQL"] > 30

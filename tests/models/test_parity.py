@@ -1,0 +1,128 @@
+"""Our graphs against plain fp32 transformers."""
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from models import bert, decanlp, gpt
+from models.decanlp.asking import ADAPTER
+from models.decanlp.t5 import ADAPTER_SCALE
+from models.embeddings import embed
+from models.runtime import hub
+
+LONG = "The committee met on Tuesday, and after a long debate it agreed to repair the bridge. " * 8
+
+
+def plain(kind, checkpoint):
+    model = kind.from_pretrained(checkpoint.folder(), attn_implementation="eager")
+    return model.eval().requires_grad_(False)
+
+
+def tokenizer_of(checkpoint):
+    file = str(checkpoint.file("tokenizer.json"))
+    return transformers.PreTrainedTokenizerFast(tokenizer_file=file)
+
+
+@pytest.fixture(scope="module")
+def plain_bert():
+    return plain(transformers.BertForPreTraining, hub.BERT), tokenizer_of(hub.BERT)
+
+
+@pytest.fixture(scope="module")
+def plain_gpt():
+    return plain(transformers.OpenAIGPTLMHeadModel, hub.GPT), tokenizer_of(hub.GPT)
+
+
+def assert_same_guesses(guesses, logits, tokenizer):
+    best = logits.softmax(-1).topk(len(guesses))
+    tokens = tokenizer.convert_ids_to_tokens(best.indices)
+    assert [g.token for g in guesses] == [t.removeprefix("##").removesuffix("</w>") for t in tokens]
+    assert [g.probability for g in guesses] == pytest.approx(best.values.tolist(), abs=1e-4)
+
+
+@pytest.mark.parametrize("text", ["I made [MASK] [MASK].", LONG + "It [MASK] in May."])
+def test_cloze(plain_bert, text):
+    model, tokenizer = plain_bert
+    ids = tokenizer(text, return_tensors="pt").input_ids
+    blanks = model(ids).prediction_logits[ids == 103]
+    for guesses, logits in zip(bert.fill_mask(text), blanks, strict=True):
+        assert_same_guesses(guesses, logits, tokenizer)
+
+
+def test_multilingual_cloze():
+    model, tokenizer = (
+        plain(transformers.BertForPreTraining, hub.MULTILINGUAL_BERT),
+        tokenizer_of(hub.MULTILINGUAL_BERT),
+    )
+    ids = tokenizer("我喜欢喝[MASK]。", return_tensors="pt").input_ids
+    (guesses,) = bert.fill_mask("我喜欢喝_", model="multilingual")
+    assert_same_guesses(guesses, model(ids).prediction_logits[ids == 103][0], tokenizer)
+
+
+@pytest.mark.parametrize("second", ["It was raining.", "Quarks have colour."])
+def test_next_sentence(plain_bert, second):
+    model, tokenizer = plain_bert
+    inputs = tokenizer("I went out.", second, return_tensors="pt", return_token_type_ids=True)
+    expected = model(**inputs).seq_relationship_logits.softmax(-1)[0, 0].item()
+    assert bert.next_sentence("I went out.", second) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("text", ["She opened the door and", LONG + "Then the"])
+def test_next_words(plain_gpt, text):
+    model, tokenizer = plain_gpt
+    logits = model(tokenizer(text, return_tensors="pt").input_ids).logits[0, -1]
+    assert_same_guesses(gpt.next_words(text), logits, tokenizer)
+
+
+def test_cached_generation_is_the_uncached_one(plain_gpt):
+    model, tokenizer = plain_gpt
+    ids = tokenizer("The old man", return_tensors="pt").input_ids
+    expected = tokenizer.decode(model.generate(ids, max_new_tokens=15, do_sample=False)[0, 3:])
+    written = "".join(gpt.generate("The old man", 15, temperature=0))
+    assert written.replace(" ", "") == expected.replace(" ", "")
+
+
+@pytest.mark.parametrize(("name", "start"), [("bert", 1), ("gpt", 0)])
+def test_layers_and_attention(request, name, start):
+    model, tokenizer = request.getfixturevalue(f"plain_{name}")
+    text = "The xylophone fell."
+    ids = tokenizer(text, return_tensors="pt").input_ids
+    expected = model(ids, output_hidden_states=True, output_attentions=True)
+    embedding = embed(text, name)
+    count = len(embedding.pieces[1])
+    assert count > 1
+    pieces = slice(start + 1, start + 1 + count)
+    layers = [model.get_input_embeddings()(ids), *expected.hidden_states[1:]]
+    for ours, theirs in zip(embedding.layers, layers, strict=True):
+        np.testing.assert_allclose(ours[1], theirs[0, pieces].mean(0), atol=1e-3)
+    weights = {"bert": bert, "gpt": gpt}[name].attention(text).weights
+    np.testing.assert_allclose(weights, torch.cat(expected.attentions), atol=1e-4)
+
+
+def test_t5_as_published_and_with_the_adapter_merged_by_peft():
+    import peft
+    from safetensors.torch import load_file
+
+    from models.decanlp.train import ADAPTED, RANK
+
+    requests = [
+        ("What is the change in state?", "User: A cheap place in the north, please."),
+        ("When did the committee meet?", LONG),
+    ]
+
+    def check(model, name):
+        codec = decanlp.load(name).codec
+        for question, context in requests:
+            ids = torch.tensor([codec.encode_prompt(question, context)])
+            expected = codec.decode(model.generate(input_ids=ids, max_new_tokens=30)[0].tolist())
+            assert decanlp.ask(question, context, name).text == expected.strip()
+
+    model = plain(transformers.T5ForConditionalGeneration, hub.FLAN_T5)
+    check(model, "published")
+    config = peft.LoraConfig(r=RANK, lora_alpha=ADAPTER_SCALE * RANK, target_modules=ADAPTED)
+    adapted = peft.get_peft_model(model, config)
+    peft.set_peft_model_state_dict(
+        adapted, {f"base_model.model.{k}": v for k, v in load_file(ADAPTER).items()}
+    )
+    check(adapted.merge_and_unload(), "t5")

@@ -1,0 +1,73 @@
+import csv
+import subprocess
+import sys
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from assets import ASSETS
+from models.data.corpus import prose_paragraphs
+from models.training import loop
+from models.training.records import WEIGHTS
+
+
+def train_small(checkpoint, stop_at=None):
+    torch.manual_seed(0)
+    model = torch.nn.Sequential(torch.nn.Linear(4, 8), torch.nn.Dropout(0.2), torch.nn.Linear(8, 4))
+    losses = []
+
+    def loss_at(step):
+        if step == stop_at:
+            raise KeyboardInterrupt
+        inputs = torch.randn(16, 4)
+        losses.append(loss := (model(inputs) - inputs).square().mean())
+        return loss
+
+    loop.train(model, loss_at, loop.Run(60, 0.05, checkpoint, muon=r"0\.weight"))
+    return model.state_dict(), losses
+
+
+def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    unbroken, losses = train_small(tmp_path / "unbroken")
+    assert losses[-1] < losses[0] / 2
+    with pytest.raises(KeyboardInterrupt):
+        train_small(tmp_path / "broken", stop_at=25)
+    resumed, later_losses = train_small(tmp_path / "broken")
+    assert len(later_losses) == 35
+    torch.testing.assert_close(resumed, unbroken, atol=0, rtol=0)
+
+
+def test_only_prose_is_kept():
+    article = "#copyright\n\nRivers\n\n  A river flows\n  to the sea.\n\n  * The Nile.\n\n"
+    article += 'Retrieved from " x"\n\nSee our terms.'
+    assert list(prose_paragraphs(article)) == ["A river flows to the sea."]
+
+
+@pytest.mark.parametrize("name", ["elmo", "ulmfit"])
+def test_the_command_trains_weights_like_the_shipped_ones(tmp_path, name):
+    with (ASSETS / "samples" / "topics.tsv").open() as table:
+        (tmp_path / "topics.txt").write_text(
+            "\n\n".join(row[0] for row in csv.reader(table, delimiter="\t"))
+        )
+    options = ["--corpus", tmp_path, "--output", tmp_path / name, "--scale", "0.001"]
+    subprocess.run([sys.executable, "-m", "app.cli", "train", name, *options], check=True)
+    assert {file.name for file in (tmp_path / name).iterdir()} == {
+        "weights.safetensors",
+        "vocabulary.txt",
+        "training.json",
+    }
+    assert (
+        load_file(tmp_path / name / "weights.safetensors").keys()
+        == load_file(WEIGHTS / name / "weights.safetensors").keys()
+    )
+
+
+def test_shipped_weights_are_small_half_precision_files_with_cards():
+    files = list(WEIGHTS.glob("*/*.safetensors"))
+    assert len(files) == 3
+    for file in files:
+        assert file.stat().st_size < 10_000_000
+        assert {value.dtype for value in load_file(file).values()} == {torch.float16}
+        assert file.with_name("README.md").is_file()

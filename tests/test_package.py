@@ -1,0 +1,33 @@
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_app_starts_without_the_slow_libraries():
+    script = "import sys, app.navigation; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "models.bert" in loaded and not loaded & {"torch", "transformers", "fastai", "sklearn"}
+
+
+def test_the_wheel_holds_everything_that_the_app_reads(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=ROOT,
+        check=True,
+    )
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        packed = set(wheel.namelist())
+    files = (
+        file
+        for folder in ("app", "assets", "lessons", "models")
+        for file in (ROOT / folder).rglob("*")
+    )
+    needed = {
+        file.relative_to(ROOT).as_posix()
+        for file in files
+        if file.is_file() and file.suffix != ".pyc"
+    }
+    assert "app/.streamlit/config.toml" in needed and needed <= packed

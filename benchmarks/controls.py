@@ -111,16 +111,12 @@ def main() -> None:
         ours, plain = (
             median(first_text(browser, script) for _ in range(3)) for script in (APP, PEER)
         )
-        print(
-            f"Process start to the first text: {ours:.1f} s against {plain:.1f} s, {plain / ours:.1f}×"
-        )
+        print(f"Start to first text: {ours:.1f} s against {plain:.1f} s, {plain / ours:.1f}×")
         times = time_controls(browser)
     print("| Control | Timed | Median | Slowest |\n|---|---|---|---|")
     for kind, taken in times.items():
-        slowest, where = max(taken)
-        print(
-            f"| {kind} | {len(taken)} | {median(ms for ms, _ in taken):.0f} ms | {slowest:,.0f} ms ({where}) |"
-        )
+        (slowest, where), usual = max(taken), median(ms for ms, _ in taken)
+        print(f"| {kind} | {len(taken)} | {usual:.0f} ms | {slowest:,.0f} ms ({where}) |")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def test_the_app_starts_without_the_slow_libraries():
-    script = "import sys, app.navigation; print(*sys.modules)"
+    script = "import sys, app.navigation, lessons.cloze.steps; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "models.bert" in loaded and not loaded & {"torch", "transformers", "fastai", "sklearn"}
 

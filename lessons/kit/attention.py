@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import streamlit as st
 
-from lessons.kit.markup import COLOURS
+from lessons.kit.palette import COLOURS
 from models.transformer import Attention
 
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")

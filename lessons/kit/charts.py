@@ -9,7 +9,7 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from lessons.kit.markup import COLOURS
+from lessons.kit.palette import COLOURS
 from models.probes.senses import Use
 from models.runtime.weights import Array
 

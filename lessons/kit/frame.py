@@ -3,16 +3,18 @@
 import random
 import re
 from functools import cache, partial
+from html import escape
 from pathlib import Path
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from assets import ASSETS
-from lessons.kit import inputs, markup
+from lessons.kit import inputs
 from lessons.kit.guard import guarded
 from lessons.kit.lesson import Lesson, Step, Values
-from lessons.kit.warm_up import finish_importing, warm_up
+from lessons.kit.palette import COLOURS
+from models.runtime.shared import import_late
 from models.text import MAX_CHARACTERS
 
 STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
@@ -39,11 +41,12 @@ def link_to(path: str, label: str | None = None) -> None:
 
 
 def draw_lesson(lesson: Lesson, following: Lesson | None) -> None:
-    st.html(f"{STYLE}<style>:root{{--model:{markup.COLOURS[lesson.colour]}}}</style>")
+    st.html(f"{STYLE}<style>:root{{--model:{COLOURS[lesson.colour]}}}</style>")
     values = inputs.current_values(lesson)
     st.title(lesson.title, anchor=False)
     st.markdown(lesson.prose["question"])
     experiment = st.container(key="experiment")
+    warm_up = import_late("lessons.kit.warm_up")
     with st.container(key="reading"):
         for step in reading_steps(lesson):
             st.header(step.title)
@@ -54,8 +57,8 @@ def draw_lesson(lesson: Lesson, following: Lesson | None) -> None:
     with experiment:
         _draw_experiment(lesson, values)
         if lesson.footnote:
-            st.caption(lesson.footnote())
-    warm_up()
+            st.caption(lesson.footnote)
+    warm_up.load_models()
 
 
 def reading_steps(lesson: Lesson) -> list[Step]:
@@ -86,8 +89,7 @@ def _draw_experiment(lesson: Lesson, values: Values) -> None:
     inputs.draw_presets(lesson, values)
     inputs.draw_fields(lesson)
     if preset := inputs.active_preset(lesson, values):
-        st.html(markup.note(preset.note))
-    finish_importing()
+        st.html(f'<p class="note">{escape(preset.note)}</p>')
     if len(lesson.views) == 1:
         with guarded():
             lesson.views[0].draw(values)

@@ -8,8 +8,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from models.errors import LabError
-from models.runtime import hub
-from models.runtime.shared import while_loading
+from models.runtime.shared import downloads, while_loading
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +18,7 @@ def guarded() -> Iterator[None]:
     progress = st.empty()
 
     def show_progress() -> None:
-        for name, (done, total) in hub.downloads.copy().items():
+        for name, (done, total) in downloads.copy().items():
             text = f"Downloading {name}, once only: {done / 1e6:,.0f} of {total / 1e6:,.0f} MB"
             progress.progress(min(done / total, 1.0), text)
             return

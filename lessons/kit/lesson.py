@@ -4,8 +4,11 @@ import re
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from importlib.resources import files
+from types import ModuleType
 from typing import Any
+
+from models.runtime.shared import import_late
 
 Values = Mapping[str, str]
 
@@ -59,16 +62,31 @@ class Lesson:
     quiz: list[Question]
     code: str  # {name} stands for a field's value
     prose: dict[str, str]
-    views: list[Step]  # the "try it" steps
-    further: tuple[Step, ...]  # steps that follow "what you just saw"
-    footnote: Callable[[], str] | None  # shown under every view
+    package: str
+
+    @property
+    def views(self) -> list[Step]:
+        """The "try it" steps."""
+        return list(self._steps().VIEWS)
+
+    @property
+    def further(self) -> list[Step]:
+        """Steps that follow "what you just saw"."""
+        return list(getattr(self._steps(), "FURTHER", []))
+
+    @property
+    def footnote(self) -> str:
+        """Shown under every view."""
+        return str(getattr(self._steps(), "FOOTNOTE", ""))
+
+    def _steps(self) -> ModuleType:
+        # Steps import the models, so they wait until the lesson's opening is on screen.
+        return import_late(f"{self.package}.steps")
 
 
-def read_lesson(
-    package_file: str, views: list[Step], *further: Step, footnote: Callable[[], str] | None = None
-) -> Lesson:
-    """Join `views` to the lesson.toml and prose.md that lie beside `package_file`."""
-    folder = Path(package_file).parent
+def read_lesson(package: str) -> Lesson:
+    """Read the lesson.toml and prose.md in a lesson's folder."""
+    folder = files(package)
     table: dict[str, Any] = tomllib.loads((folder / "lesson.toml").read_text(encoding="utf-8"))
     _, *sections = re.split(r"(?m)^# (.+)\n", (folder / "prose.md").read_text(encoding="utf-8"))
     fields = [Field(**field) for field in table.pop("fields")]
@@ -86,8 +104,6 @@ def read_lesson(
         presets=presets,
         quiz=[Question(**question) for question in table.pop("quiz")],
         prose=dict(zip(sections[::2], map(str.strip, sections[1::2]), strict=True)),
-        views=views,
-        further=further,
-        footnote=footnote,
+        package=package,
         **table,
     )

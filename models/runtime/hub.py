@@ -10,9 +10,7 @@ from huggingface_hub.utils.tqdm import tqdm
 from tokenizers import Tokenizer
 
 from models.errors import UnavailableError
-
-# Downloads under way, as (bytes so far, bytes in all) by model name. Pages draw them.
-downloads: dict[str, tuple[int, int]] = {}
+from models.runtime.shared import downloads
 
 
 @dataclass(frozen=True)

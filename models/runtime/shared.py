@@ -1,12 +1,14 @@
 """How a class shares one host: each model loads once, runs take turns, results are remembered."""
 
 import ctypes
+import importlib
 import platform
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import ContextVar
-from functools import wraps
+from functools import cache, wraps
+from types import ModuleType
 from typing import Any, ParamSpec, TypeVar
 
 from cachetools import LRUCache, cached
@@ -21,12 +23,21 @@ MAX_WAITING = 100
 # A page sets this to draw progress. It is called a few times a second while a model loads.
 while_loading: ContextVar[Callable[[], None]] = ContextVar("while_loading", default=lambda: None)
 
+# Downloads under way, as (bytes so far, bytes in all) by model name. Pages draw them.
+downloads: dict[str, tuple[int, int]] = {}
+
 # Python can hand one thread a module that another has only half imported.
 # Every import made after start-up holds this lock.
 importing = threading.RLock()
 
 _runner = ThreadPoolExecutor(max_workers=1, thread_name_prefix="model")
 _places = threading.BoundedSemaphore(MAX_WAITING)
+
+
+@cache
+def import_late(name: str) -> ModuleType:
+    with importing:
+        return importlib.import_module(name)
 
 
 def in_turn(work: Callable[[], Result]) -> Result:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from lessons import ask, cloze, elmo, embeddings, gpt, next_sentence, start
+from lessons.ask.steps import GALLERY, PUBLISHED_MQAN
 from models import bert, decanlp
 from models import elmo as elmo_model
 from models import gpt as gpt_model
@@ -138,11 +139,10 @@ def test_ask_fails_where_it_says_so():
         not in decanlp.ask(preset(ask, "sums")["question"], preset(ask, "sums")["context"]).text
     )
     right = [
-        decanlp.ask(task["question"], task["context"]).text == task["expected"]
-        for task in ask.GALLERY
+        decanlp.ask(task["question"], task["context"]).text == task["expected"] for task in GALLERY
     ]
     assert any(right) and not all(right)
-    assert recorded("decanlp-t5")["decaScore"] > sum(ask.PUBLISHED_MQAN.values())
+    assert recorded("decanlp-t5")["decaScore"] > sum(PUBLISHED_MQAN.values())
 
 
 def test_elmo():

@@ -60,7 +60,7 @@ def test_top_layer_matches_allennlp(fixture_folder, stream):
 
 def test_a_host_can_offer_the_published_model(fixture_folder):
     script = """
-from lessons.embeddings import MODELS
+from lessons.embeddings.steps import MODELS
 from models.embeddings import embed
 print(MODELS[-1], embed("A river bank", "elmo-published").layers[2].shape)
 """

@@ -1,0 +1,134 @@
+"""Each step gathers its input, calls `models`, and draws the result."""
+
+from functools import partial
+
+import streamlit as st
+
+from lessons.cloze import LESSON
+from lessons.kit import inputs, markup
+from lessons.kit.attention import draw_attention
+from lessons.kit.clickable import clickable
+from lessons.kit.frame import draw_prose
+from lessons.kit.lesson import Step, Values
+from models import bert, gpt
+from models.errors import InputError
+from models.text import MAX_CHARACTERS, foreign_spans
+
+
+def guesses(values: Values) -> None:
+    text, model = values["text"], values["model"]
+    if model == "english" and len(text) <= MAX_CHARACTERS and _has_foreign_letters(text):
+        st.button(
+            "Use multilingual BERT", on_click=inputs.fill, args=(LESSON, {"model": "multilingual"})
+        )
+    cloze = bert.read_cloze(text, model)
+    _draw_words_to_hide(text, model, cloze.added)
+    blanks = bert.fill_mask(text, model=model)
+    cards = [
+        markup.card(f"BERT's guesses for blank {number}", markup.guess_bars(guessed), "bert")
+        for number, guessed in enumerate(blanks, 1)
+    ]
+    notes = [
+        f"We ended the sentence with “{cloze.added}”, or BERT might spend a blank on it."
+        * bool(cloze.added),
+        LESSON.prose["independent"] * (len(blanks) > 1),
+        LESSON.prose["one piece"] * (model == "multilingual"),
+        LESSON.prose["unknown"] * any(piece.kind == "unknown" for piece in cloze.pieces),
+    ]
+    st.html(markup.side_by_side(cards) + "".join(markup.note(note) for note in notes if note))
+
+
+def _has_foreign_letters(text: str) -> bool:
+    return any(text[start].isalpha() for start, _ in foreign_spans(text))
+
+
+def _draw_words_to_hide(text: str, model: str, added: str) -> None:
+    """A click hides a word. A click on a blank brings its word back, if we hid it."""
+    spans, blanks = bert.hideable(text, model), bert.find_blanks(text)
+    before_hiding: dict[tuple[str, int], str] = st.session_state.setdefault("hidden words", {})
+
+    def toggle(start: int, end: int) -> None:
+        if (start, end) in blanks:
+            changed = before_hiding.get((text, start), text)
+        else:
+            # Brackets keep two blanks apart even where the script has no spaces.
+            changed = f"{text[:start]}[MASK]{text[end:]}"
+            before_hiding[changed, start] = text
+        inputs.fill(LESSON, {"text": changed})
+
+    words = [
+        markup.chip(f"blank {blanks.index(span) + 1}", "lit", click=number)
+        if span in blanks
+        else markup.chip(text[slice(*span)], click=number)
+        for number, span in enumerate(spans)
+    ]
+    ending = [markup.chip(added, "added")] if added else []
+    html = markup.chips([*words, *ending, markup.note("← click a word to hide it")])
+    clickable(html, "words", [partial(toggle, *span) for span in spans])
+
+
+def own_guess(values: Values) -> None:
+    text, model = values["text"], values["model"]
+    inputs.draw_field(LESSON, "guess")
+    best = bert.fill_mask(text, 1, model)
+    blank = (
+        st.radio("For blank", range(1, len(best) + 1), horizontal=True) - 1 if len(best) > 1 else 0
+    )
+    if not values["guess"].strip():
+        st.html(markup.note("Type the word that you would put in the blank, and press Enter."))
+        return
+    rated, favourite = bert.rate_guess(text, values["guess"], blank, model), best[blank][0]
+    body = markup.bar(values["guess"], rated.probability, f"{100 * rated.probability:.2g}%")
+    body += markup.bar(f"{favourite.label} (BERT's best)", favourite.probability)
+    if len(rated.pieces) > 1:
+        body += markup.note(LESSON.prose["several pieces"]) + markup.guess_bars(rated.pieces)
+    st.html(markup.card(f"Your guess ranks {rated.rank:,}", body, "bert"))
+
+
+def against_gpt(values: Values) -> None:
+    text, model = values["text"], values["model"]
+    both_sides = markup.guess_bars(bert.fill_mask(text, model=model)[0])
+    blank = bert.find_blanks(text)[0]
+    left = text[: blank[0]]
+    try:
+        left_only = markup.guess_bars(gpt.next_words(left, top_k=5))
+    except InputError as error:
+        left_only = markup.note(str(error) if left.strip() else "Nothing comes before the blank.")
+    gpt_saw = markup.highlighted(text[: blank[1]], blank)
+    cards = [
+        markup.card("GPT sees only the left", gpt_saw + left_only, "gpt"),
+        markup.card("BERT sees both sides", markup.highlighted(text, blank) + both_sides, "bert"),
+    ]
+    st.html(markup.side_by_side(cards))
+
+
+def masking(values: Values) -> None:
+    seed = st.number_input("Draw number", 0, 999_999, 0, key="draw", bind="query-params", width=200)
+    masked = bert.mask_for_training(values["text"], seed, values["model"])
+    chosen = sum(piece.fate != "not chosen" for piece in masked)
+    body = markup.chips(
+        markup.chip(piece.shown.label)
+        if piece.fate == "not chosen"
+        else markup.chip(piece.shown.label, "lit", [piece.fate, f"answer: {piece.original.label}"])
+        for piece in masked
+    )
+    st.html(
+        markup.card(f"As a training example: {chosen} of {len(masked)} tokens chosen", body, "bert")
+    )
+    draw_prose(LESSON.prose["masking"])
+
+
+def attention(values: Values) -> None:
+    seen = bert.attention(values["text"], values["model"])
+    tokens = [piece.text for piece in seen.pieces]
+    draw_attention(seen, "bert", focus=tokens.index("[MASK]") if "[MASK]" in tokens else 1)
+    draw_prose(LESSON.prose["attention"])
+
+
+VIEWS = [
+    Step("BERT's guesses", guesses),
+    Step("Your guess", own_guess),
+    Step("Against GPT", against_gpt),
+    Step("The masking rule", masking),
+    Step("Attention", attention),
+]

@@ -1,0 +1,148 @@
+"""Each step gathers its input, calls `models`, and draws the result."""
+
+import numpy as np
+import streamlit as st
+
+from lessons.elmo import LESSON
+from lessons.kit import charts, inputs, markup
+from lessons.kit.frame import draw_prose
+from lessons.kit.guard import guarded
+from lessons.kit.lesson import Step, Values
+from lessons.kit.sizes import elmo_size
+from models.errors import InputError
+from models.probes import senses
+from models.runtime.shared import importing
+from models.text import checked, plain_words
+from models.training.records import recorded
+
+LAYERS = ["0: characters", "1: first LSTM", "2: second LSTM"]
+MAX_SPELLINGS = 6
+# Peters et al. 2018, table 1: the task's own model, and the same with ELMo.
+PUBLISHED_GAINS = [
+    ("Question answering (SQuAD)", 81.1, 85.8),
+    ("Inference (SNLI)", 88.0, 88.7),
+    ("Semantic roles", 81.4, 84.6),
+    ("Coreference", 67.2, 70.4),
+    ("Named entities", 90.15, 92.22),
+    ("Sentiment (SST-5)", 51.4, 54.7),
+]
+
+
+def two_readers(values: Values) -> None:
+    with importing:  # torch loads when this lesson is first opened, not when the server starts
+        from models import elmo
+    rows = []
+    for read in elmo.expectations(values["text"]):
+        ahead, behind = read.forward, read.backward
+        chances = [
+            "not in its list" if side.probability is None else markup.percent(side.probability)
+            for side in (ahead, behind)
+        ]
+        guesses = ["  ·  ".join(guess.token for guess in side.guesses) for side in (ahead, behind)]
+        rows.append([read.word, guesses[0], chances[0], guesses[1], chances[1]])
+    header = [
+        "word",
+        "→ forward reader expected",
+        "chance it gave the word",
+        "← backward reader expected",
+        "chance it gave the word",
+    ]
+    st.html(markup.card("Two one-way readers", markup.table(header, rows), "elmo"))
+
+
+def spellings(values: Values) -> None:
+    with importing:
+        from models import elmo
+    inputs.draw_field(LESSON, "words")
+    words = [
+        w
+        for w in plain_words(checked(values["words"] or "goverment blorfing", "list of words"))
+        if w[0].isalnum()
+    ]
+    if not 1 <= len(words) <= MAX_SPELLINGS:
+        raise InputError(f"Type between 1 and {MAX_SPELLINGS} words, not {len(words)}.")
+    cards = []
+    for word in words:
+        bars = "".join(
+            markup.bar(near, cosine, f"{cosine:.2f}") for near, cosine in elmo.neighbours(word, 5)
+        )
+        table = (
+            "A word table has a row for it."
+            if elmo.is_known(word)
+            else "A word table has no row for it."
+        )
+        cards.append(markup.card(f"Nearest to “{word}”", bars + markup.note(table), "elmo"))
+    st.html(markup.side_by_side(cards))
+    draw_prose(LESSON.prose["characters"])
+
+
+def mix_layers(_: Values) -> None:
+    yours, learnt = st.columns(2)
+    with yours:
+        _your_mix()
+    results, cards = recorded("elmo"), ""
+    for task in ("part of speech", "word sense"):
+        scores, shares = results[task]["elmo"], results["mixes"][task]
+        bars = "".join(
+            markup.bar(f"{name} (scores {scores[str(layer)]:.1f} alone)", shares[layer])
+            for layer, name in enumerate(LAYERS)
+        )
+        cards += markup.card(
+            f"The mix learnt for {task}",
+            f'<div class="wide-labels">{bars}</div>',
+            "elmo",
+            "recorded",
+        )
+    learnt.html(f'<div class="stack">{cards}</div>')
+    draw_prose(LESSON.prose["mix"])
+    st.caption(f"Recorded with `{results['command']}`.")
+
+
+@st.fragment
+def _your_mix() -> None:
+    shares = [
+        column.slider(
+            name, 0.0, 1.0, float(layer > 0), 0.1, key=f"share{layer}", bind="query-params"
+        )
+        for layer, (column, name) in enumerate(zip(st.columns(3), LAYERS, strict=True))
+    ]
+    with guarded():
+        uses = senses.gallery("bank")
+        points, steady = (
+            senses.flat_map(np.stack([senses.mixed(use, "elmo", mix) for use in uses]))
+            for mix in (shares, [0, 1, 1])
+        )
+        reach = float(max(np.abs(steady).max(), np.abs(points).max()))
+        points = senses.turned_to_match(points, steady)
+        charts.draw_sense_map(uses, points, reach, "“bank” in your mix", "mix")
+
+
+def as_features(_: Values) -> None:
+    results = recorded("elmo")
+    ours, published = st.columns(2)
+    with ours:
+        charts.draw_by_labels(
+            [
+                ("static vectors", results["tagger"]["static"], "baseline"),
+                ("joined with ELMo", results["tagger"]["with ELMo"], "elmo"),
+            ],
+            "Our tagger, three seeds",
+            "labelled sentences",
+        )
+    rows = [
+        [task, f"{alone:g}", f"{joined:g}", f"+{joined - alone:.1f}"]
+        for task, alone, joined in PUBLISHED_GAINS
+    ]
+    table = markup.table(["task", "alone", "with ELMo", "gain"], rows)
+    published.html(markup.card("The paper's six benchmarks", table, "elmo", "published"))
+    draw_prose(LESSON.prose["features"])
+    st.caption(f"Recorded with `{results['command']}`.")
+
+
+VIEWS = [
+    Step("Two readers", two_readers),
+    Step("Characters in", spellings),
+    Step("Mix the layers", mix_layers),
+    Step("Use as features", as_features),
+]
+FOOTNOTE = elmo_size()

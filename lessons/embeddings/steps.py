@@ -1,0 +1,173 @@
+"""Each step gathers its input, calls `models`, and draws the result."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from lessons.embeddings import LESSON
+from lessons.kit import charts, inputs, markup
+from lessons.kit.frame import draw_prose
+from lessons.kit.guard import guarded
+from lessons.kit.lesson import Step, Values
+from lessons.kit.palette import NAMES
+from lessons.kit.sizes import elmo_size
+from models.embeddings import ENCODERS, embed, static_neighbours
+from models.errors import InputError
+from models.probes import senses
+from models.probes.senses import Use
+
+MODELS = [model for model in ("bert", "gpt", "elmo", "elmo-published") if model in ENCODERS]
+
+
+def model_columns() -> Iterator[tuple[DeltaGenerator, str]]:
+    """A column for each model, in rows of two if there are four."""
+    across = 2 if len(MODELS) == 4 else len(MODELS)
+    columns = [column for _ in MODELS[::across] for column in st.columns(across)]
+    return zip(columns, MODELS, strict=True)
+
+
+def chosen_uses(values: Values) -> tuple[Use, Use]:
+    """The word in each sentence. Where it occurs twice, the student picks."""
+    chosen = []
+    for name in ("first", "second"):
+        uses = senses.find_uses(values[name], values["word"], f"{name} sentence")
+        number = 1
+        if len(uses) > 1:
+            label = f"The word occurs {len(uses)} times in the {name} sentence. Which one?"
+            key = f"occurrence {name} of {len(uses)}"
+            number = st.radio(
+                label, range(1, len(uses) + 1), horizontal=True, key=key, persist_state="session"
+            )
+        chosen.append(uses[number - 1])
+    return chosen[0], chosen[1]
+
+
+def similarity(values: Values) -> None:
+    try:
+        first, second = chosen_uses(values)
+        for column, model in model_columns():
+            with column, guarded():
+                _draw_similarity(first, second, values, model)
+    finally:  # a mistake in this field must not hide the field
+        inputs.draw_field(LESSON, "control")
+
+
+def _draw_similarity(first: Use, second: Use, values: Values, model: str) -> None:
+    pair = senses.similarity_by_layer(first, second, model)
+    if values["control"].strip():
+        third = senses.find_uses(values["control"], values["word"], "control sentence")[0]
+        name, control = "your control", senses.similarity_by_layer(first, third, model)
+    else:
+        word = values["word"].strip().lower() if senses.gallery(values["word"]) else "bank"
+        name, control = (
+            f"same-sense “{word}”",
+            senses.gallery_similarity(word, model, same_sense=True),
+        )
+    layers = range(len(pair))
+    charts.draw(
+        [
+            charts.line("your pair", layers, list(pair), model),
+            charts.line(name, layers, list(control), "baseline", "dash"),
+        ],
+        f"{NAMES[model]}: {pair[0]:.2f} → {pair[-1]:.2f}",
+        "live",
+        f"similarity {model}",
+        xaxis={"title": {"text": "layer (0 is the word alone)"}, "dtick": 1 + len(pair) // 8},
+        yaxis={"title": {"text": "cosine similarity"}, "range": [min(0, float(pair.min())), 1.05]},
+    )
+
+
+def sense_map(values: Values) -> None:
+    try:
+        uses = [*chosen_uses(values), *senses.own_uses(values["more"], values["word"])]
+        _map_by_layer(uses + senses.gallery(values["word"]))
+    finally:
+        inputs.draw_field(LESSON, "more")
+
+
+@st.fragment
+def _map_by_layer(uses: list[Use]) -> None:
+    with guarded():
+        if len(uses) < 3:
+            words = ", ".join(senses.GALLERY_WORDS)
+            raise InputError(
+                f"Add some sentences below to draw a map. We have samples for {words}."
+            )
+        depth = st.slider("Layer: drag it down to 0, the word alone", 0, 12, 8, key="map layer")
+        for column, model in model_columns():
+            with column, guarded():
+                maps = senses.maps_by_layer(uses, model)
+                layer = math.ceil(depth * (len(maps) - 1) / 12)  # ELMo has two layers, not twelve
+                title = f"{NAMES[model]}, layer {layer}"
+                charts.draw_sense_map(
+                    uses, maps[layer], float(np.abs(maps).max()), title, f"map {model}"
+                )
+                st.html(_nearest(uses, model, layer))
+
+
+def _nearest(uses: list[Use], model: str, layer: int) -> str:
+    if layer == 0:
+        return markup.note("Every use is the same point, so none is nearer than another.")
+    return "".join(
+        markup.card(
+            f"Nearest to sentence {number}",
+            markup.table(
+                ["use", "sense", "cosine"],
+                [
+                    [other.sentence, other.sense or "yours", f"{cosine:.2f}"]
+                    for other, cosine in senses.nearest_uses(use, uses, model, layer, 2)
+                ],
+            ),
+            model,
+        )
+        for number, use in enumerate(uses[:2], 1)
+    )
+
+
+def static_vector(values: Values) -> None:
+    uses, cards = chosen_uses(values), []
+    for model in ("bert", "gpt"):
+        vectors = [use.vectors(model) for use in uses]
+        rows = [
+            [f"{name}, sentence {number}", *(f"{x:+.3f}" for x in vector[layer][:3]), "…"]
+            for name, layer in [("Layer 0", 0), ("Top layer", -1)]
+            for number, vector in enumerate(vectors, 1)
+        ]
+        neighbours = static_neighbours(values["word"].strip(), model)
+        body = (
+            markup.table([f"{vectors[0].shape[1]} numbers", "1st", "2nd", "3rd", ""], rows)
+            + markup.note("Nearest words to the layer-0 vector:")
+            + markup.chips(map(markup.chip, neighbours))
+        )
+        cards.append(markup.card(NAMES[model], body, model))
+    st.html(markup.side_by_side(cards))
+    draw_prose(LESSON.prose["static"])
+
+
+def pieces(values: Values) -> None:
+    uses, cards = chosen_uses(values), []
+    for model, method in [("bert", "WordPiece"), ("gpt", "byte-pair encoding")]:
+        body = ""
+        for use in uses:
+            embedding = embed(use.sentence, model)
+            body += markup.highlighted(use.sentence, use.span)
+            body += markup.piece_chips((p for word in embedding.pieces for p in word), use.span)
+            unknown = [
+                w for w, lost in zip(embedding.words, embedding.unknown, strict=True) if lost
+            ]
+            body += markup.note(f"Not in its vocabulary: {' '.join(unknown)}") if unknown else ""
+        cards.append(markup.card(f"{NAMES[model]}: {method}", body, model))
+    st.html(markup.side_by_side(cards))
+    draw_prose(LESSON.prose["pieces"])
+
+
+VIEWS = [
+    Step("Similarity by layer", similarity),
+    Step("Map of uses", sense_map),
+    Step("The static vector", static_vector),
+    Step("Word pieces", pieces),
+]
+FOOTNOTE = elmo_size()

@@ -1,0 +1,83 @@
+"""Each step gathers its input, calls `models`, and draws the result."""
+
+from functools import partial
+from itertools import accumulate
+
+import streamlit as st
+
+from lessons.gpt import LESSON
+from lessons.kit import inputs, markup
+from lessons.kit.attention import draw_attention
+from lessons.kit.clickable import clickable
+from lessons.kit.frame import draw_prose
+from lessons.kit.guard import guarded
+from lessons.kit.lesson import Step, Values
+from lessons.kit.streaming import draw_as_written
+from models import gpt
+from models.pieces import Guess
+
+
+def next_word(values: Values) -> None:
+    text = values["text"]
+    guesses = gpt.next_words(text, top_k=8)
+
+    def add(guess: Guess) -> None:
+        with guarded():
+            inputs.fill(LESSON, {"text": gpt.continued(text, guess)})
+
+    bars = "".join(
+        markup.bar(guess.label, guess.probability, click=number if guess.token.strip() else None)
+        for number, guess in enumerate(guesses)
+    )
+    rest = markup.percent(1 - sum(guess.probability for guess in guesses))
+    read = markup.piece_chips(gpt.read(text)) + markup.note(
+        f"Every token in its vocabulary gets a probability. Those not shown share {rest}."
+    )
+    cards = [
+        markup.card("What comes next? Click one to continue", bars, "gpt"),
+        markup.card("The tokens that GPT read", read, "gpt"),
+    ]
+    clickable(markup.side_by_side(cards), "next word", [partial(add, guess) for guess in guesses])
+
+
+def write(values: Values) -> None:
+    text = values["text"].rstrip()
+    left, middle, right = st.columns(3)
+    temperature = left.slider(
+        "Temperature", 0.0, 2.0, 0.8, 0.1, key="temperature", bind="query-params"
+    )
+    count = middle.slider("New tokens", 10, 120, 40, 10, key="tokens", bind="query-params")
+    seed = right.number_input("Seed", 0, 999_999, 0, key="seed", bind="query-params")
+
+    draw_as_written(
+        accumulate(gpt.generate(text, count, temperature, seed), initial=text),
+        lambda written: markup.card(
+            "GPT continues", markup.highlighted(written, (0, len(text))), "gpt"
+        ),
+    )
+    draw_prose(LESSON.prose["temperature"])
+
+
+def attention(values: Values) -> None:
+    seen = gpt.attention(values["text"])
+    draw_attention(seen, "gpt", focus=len(seen.pieces) - 1)
+    draw_prose(LESSON.prose["attention"])
+
+
+def task_inputs(values: Values) -> None:
+    for column, name in zip(st.columns(2), ["second", "third"], strict=True):
+        with column:
+            inputs.draw_field(LESSON, name)
+    second = values["second"].strip() or "Somebody was there."
+    third = values["third"].strip() or "The room was empty."
+    for task, sequences in gpt.task_inputs(values["text"], second, third).items():
+        body = "".join(map(markup.piece_chips, sequences)) + markup.note(LESSON.prose[task.lower()])
+        st.html(markup.card(task, body, "gpt"))
+
+
+VIEWS = [
+    Step("Next word", next_word),
+    Step("Write", write),
+    Step("Attention", attention),
+    Step("Four kinds of task", task_inputs),
+]

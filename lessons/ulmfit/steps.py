@@ -1,0 +1,171 @@
+"""Each step gathers its input, calls `models`, and draws the result."""
+
+from statistics import fmean, stdev
+
+import streamlit as st
+
+from lessons.kit import charts, inputs, markup, training
+from lessons.kit.frame import draw_prose
+from lessons.kit.lesson import Step, Values
+from lessons.kit.own_file import draw_own_file
+from lessons.kit.sizes import ulmfit_size
+from lessons.ulmfit import LESSON
+from lessons.ulmfit.race import SWITCH_NAMES, draw_race, latest_run, recipe_from, shown_run
+from models.errors import InputError
+from models.training.records import recorded
+from models.ulmfit.recipe import LAYERS, SWITCHES
+
+
+def draw_switches(values: Values) -> None:
+    keys, recipe = {switch: f"ulmfit.{switch}" for switch in SWITCHES}, recipe_from(values)
+
+    def note_change() -> None:
+        off = (switch for switch, key in keys.items() if not st.session_state[key])
+        inputs.fill(LESSON, {"without": " ".join(off)})
+
+    with st.container(horizontal=True):
+        for switch, key in keys.items():
+            st.session_state[key] = getattr(recipe, switch)
+            st.toggle(SWITCH_NAMES[switch], key=key, on_change=note_change)
+
+
+def race(values: Values) -> None:
+    draw_switches(values)
+    draw_race(values)
+
+
+def stages(values: Values) -> None:
+    run, source = shown_run(values)
+    if not (read := run["language"]):
+        raise InputError("Stage 2 is switched off. Turn on LM fine-tuning in the Race tab.")
+    cards = [
+        markup.card(
+            f"{title}: perplexity {read[f'perplexity_{when}']:,.0f} on task text",
+            "".join(map(markup.typed, read[f"samples_{when}"])),
+            colour,
+            source,
+        )
+        for title, when, colour in [
+            ("Before stage 2", "before", "baseline"),
+            ("After", "after", "ulmfit"),
+        ]
+    ]
+    amount = (
+        f"Stage 2 read {read['texts']:,} unlabelled texts ({read['tokens']:,} tokens), "
+        "and no test text."
+    )
+    st.html(markup.side_by_side(cards) + markup.note(amount))
+    draw_prose(LESSON.prose["stages"])
+
+
+def rates(values: Values) -> None:
+    draw_switches(values)
+    run, source = shown_run(values)
+    steps = range(1, len(run["rates"]) + 1)
+    traces = [
+        charts.line(name, steps, by_step, "ulmfit", dash)
+        for name, by_step, dash in zip(
+            LAYERS, zip(*run["rates"], strict=True), [*charts.DASHES[:4], "solid"], strict=True
+        )
+    ]
+    yaxis = {
+        "type": "log",
+        "title": {"text": "learning rate"},
+        "dtick": 1,
+        "exponentformat": "power",
+    }
+    title = "Each layer's rate; no line means frozen"
+    charts.draw(
+        traces[::-1], title, source, "rates", xaxis={"title": {"text": "step"}}, yaxis=yaxis
+    )
+    draw_prose(LESSON.prose["rates"])
+
+
+def forgetting(_: Values) -> None:
+    runs = recorded("ulmfit")
+    for column, at, title in zip(
+        st.columns(2),
+        (1, 2),
+        ["General text (WikiText-2)", "The task's test questions"],
+        strict=True,
+    ):
+        traces = [
+            charts.line(name, [row[0] for row in curve], [row[at] for row in curve], colour)
+            for (name, curve), colour in zip(
+                runs["forgetting"].items(), ["ulmfit", "baseline"], strict=True
+            )
+        ]
+        yaxis = {"title": {"text": "perplexity (lower is better)"}, "rangemode": "tozero"}
+        with column:
+            charts.draw(
+                traces,
+                title,
+                "recorded",
+                title,
+                xaxis={"title": {"text": "step of stage 2"}},
+                yaxis=yaxis,
+            )
+    draw_prose(LESSON.prose["forgetting"])
+    st.caption(f"Recorded with `{runs['command']}`.")
+
+
+def what_helps(_: Values) -> None:
+    runs = recorded("ulmfit")
+    names = {"ulmfit": "ULMFiT", "scratch": "From scratch"} | {
+        s: f"No {n.lower()}" for s, n in SWITCH_NAMES.items()
+    }
+    bars = "".join(
+        markup.bar(names[name], fmean(scores) / 100, f"{fmean(scores):.1f} ± {stdev(scores):.1f}")
+        for name, scores in runs["ablation"].items()
+    )
+    paper = markup.table(
+        ["", "validation error, %"], [["From scratch", "13.36"], ["All its techniques", "5.69"]]
+    )
+    left, right = st.columns(2)
+    left.html(
+        markup.card(
+            "Accuracy with 100 labels, five seeds",
+            f'<div class="wide-labels">{bars}</div>',
+            "ulmfit",
+            "recorded",
+        )
+    )
+    left.html(markup.card("The paper, on all of TREC-6", paper, "ulmfit", "published"))
+    with right:
+        series = [
+            (names[name], runs["by labels"][name], colour)
+            for name, colour in [("ulmfit", "ulmfit"), ("scratch", "baseline")]
+        ]
+        charts.draw_by_labels(series, "TREC-6, five seeds", "labelled questions")
+    draw_prose(LESSON.prose["what helps"])
+    st.caption(f"Recorded with `{runs['command']}`. ± is one standard deviation.")
+
+
+def classifier(_: Values) -> None:
+    if not (run := latest_run()) or not run.job.result:
+        st.html(markup.note("Press Train in the Race tab. Your classifier will appear here."))
+        return
+    st.html(markup.note(run.name))
+    training.draw_classifier(
+        run.job.result.probabilities, run.test, run.job.result.predictions, "ulmfit"
+    )
+
+
+def own_file(_: Values) -> None:
+    def go_to_race() -> None:
+        inputs.fill(LESSON, {"data": "own", "view": "Race"})
+
+    if draw_own_file():
+        st.button("Use this file in the race", type="primary", on_click=go_to_race)
+
+
+VIEWS = [
+    Step("Race", race),
+    Step("Three stages", stages),
+    Step("Rates and freezing", rates),
+    Step("Forgetting", forgetting),
+    Step("What helps", what_helps),
+    Step("Your classifier", classifier),
+    Step("Your file", own_file),
+]
+FOOTNOTE = ulmfit_size()

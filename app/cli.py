@@ -98,7 +98,8 @@ def _train(arguments: argparse.Namespace) -> None:
             from models.ulmfit.train import pretrain
         record = pretrain(arguments.corpus, output, checkpoint, arguments.scale)
     record.save(output)
-    checkpoint.unlink()
+    for finished in output.glob(f"{checkpoint.stem}*.checkpoint"):
+        finished.unlink()
     print(f"{record.steps:,} steps took {record.seconds / 60:.0f} minutes. Saved in {output}.")
 
 

@@ -125,9 +125,13 @@ def woz(split: Split) -> Iterator[Case]:
             # One fixed order, wishes before requests, leaves the model one right string to learn.
             labels = sorted({(slot.strip(), value.strip()) for slot, value in turn["turn_label"]})
             change = ", ".join(f"{slot}: {value}" for slot, value in labels) or "none"
-            context = f"System: {system} User: {user}" if system else f"User: {user}"
-            parts = {"system": system, "user": user}
-            yield Case("What is the change in state?", context, (change,), number, parts)
+            yield dialogue_turn(system, user, change, number)
+
+
+def dialogue_turn(system: str, user: str, change: str, dialogue: int | None = None) -> Case:
+    context = f"System: {system} User: {user}" if system else f"User: {user}"
+    parts = {"system": system, "user": user}
+    return Case("What is the change in state?", context, (change,), dialogue, parts)
 
 
 def wikisql(split: Split) -> Iterator[Case]:

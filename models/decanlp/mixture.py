@@ -1,9 +1,11 @@
 """What the adapter trains on. Most of the budget goes where the published model is weakest."""
 
+import json
 import random
 import re
 from dataclasses import dataclass, replace
 
+from models.data.downloads import fetch_text
 from models.decanlp import readers
 from models.decanlp.readers import Case
 from models.decanlp.tasks import TASKS
@@ -78,13 +80,7 @@ def _one_sentence_squad(count: int, rng: random.Random) -> list[Case]:
 def _busy_turns(count: int, rng: random.Random) -> list[Case]:
     """Dialogue turns that change several slots at once, which the real dialogues seldom do."""
     turns, cases = list(readers.woz("train")), []
-    values = {
-        slot: sorted(
-            {v for turn in turns for v in re.findall(f"{slot}: ([^,]+)", turn.answers[0])}
-            - {"dontcare"}
-        )
-        for slot in ("area", "food", "price range")
-    }
+    values = json.loads(fetch_text("woz/ontology_dstc2_en.json"))["informable"]
     requests = [turn for turn in turns if turn.answers[0].startswith("request")]
     for _ in range(count):
         template = rng.choice(WORDINGS["WOZ"]["wishes"])

@@ -1,8 +1,8 @@
 """Stage 3 of ULMFiT: a head on the language model's encoder, trained on the labels."""
 
 import math
+import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -17,25 +17,16 @@ from models.ulmfit import network
 from models.ulmfit.fitting import FollowRecipe, fit, similar_length_batches
 from models.ulmfit.recipe import Recipe
 from models.ulmfit.results import FineTuned, LanguageReport, Point
-from models.ulmfit.tokens import MARKERS, Vocabulary, opening_tokens
+from models.ulmfit.tokens import MARKERS, UNKNOWN_ID, Vocabulary, opening_tokens
 
 TABLE = "0.module.encoder.weight"
 TOKEN_BUDGET = 330_000  # bounds the time of a run, whatever the data
 CHART_TOKEN_BUDGET = 40_000  # and this bounds the time spent on points for the chart
 
-
-@dataclass(frozen=True)
-class Settings:
-    top_rate: float
-    dropout: float
-    steps_at_100_labels: int
-
-
-def settings_for(recipe: Recipe) -> Settings:
-    """Tuned on questions held out of TREC's training set; see docs/models.md."""
-    if not recipe.pretraining and not recipe.lm_tuning:
-        return Settings(2e-2 if recipe.discriminative else 5e-3, 0.5, 100)
-    return Settings(2e-2 if recipe.discriminative else 5e-3, 0.5, 100)
+# Tuned on questions held out of TREC's training set, for ULMFiT and for the baseline alike.
+HEAD_RATE, SHARED_RATE = 5e-2, 6e-3  # with discriminative rates, and without
+STEPS_AT_100_LABELS, DROPOUT = 150, 0.2
+HIDDEN_WORDS, MAX_CUT = 0.12, 0.7
 
 
 def train_classifier(
@@ -49,7 +40,7 @@ def train_classifier(
     after_step: Callable[[int, int, list[Point]], None],
 ) -> FineTuned:
     """`encoder` holds a language model's weights."""
-    labels, settings = sorted({example.label for example in train}), settings_for(recipe)
+    labels = sorted({example.label for example in train})
     rows = [vocabulary.encode(opening_tokens(example.text)) for example in [*train, *test]]
     # Words that no text uses would never change, so the run carries only the others.
     used = sorted({*range(len(MARKERS)), *(index for row in rows for index in row)})
@@ -58,17 +49,18 @@ def train_classifier(
     train_rows, test_rows = rows[: len(train)], rows[len(train) :]
 
     inherited = {"0.module." + name[2:]: value for name, value in encoder.items() if name[0] == "0"}
-    model = network.classifier(len(MARKERS), len(labels), settings.dropout)
+    model = network.classifier(len(MARKERS), len(labels), DROPOUT)
     model[0].module.encoder.weight.data = inherited[TABLE][used]
     network.set_weights(
         model, network.get_weights(model) | inherited | {TABLE: inherited[TABLE][used]}
     )
 
     lengths = [len(row) for row in train_rows]
-    size, steps = _plan(lengths, settings.steps_at_100_labels)
+    size, steps = _plan(lengths)
     targets = torch.tensor([labels.index(example.label) for example in train])
+    rng, noise = random.Random(seed), min(1.0, 100 / len(train)) ** 0.4
     batches = [
-        (network.padded([train_rows[at] for at in batch]), targets[batch])
+        (network.padded([_spoilt(train_rows[at], noise, rng) for at in batch]), targets[batch])
         for batch in similar_length_batches(lengths, size, steps, seed)
     ]
     points = min(8, max(2, CHART_TOKEN_BUDGET // sum(map(len, test_rows))))
@@ -84,9 +76,8 @@ def train_classifier(
             history.append(Point(step, right / len(test)))
         after_step(step, steps, history)
 
-    rates = fit(
-        model, awd_lstm_clas_split, batches, _loss, FollowRecipe(recipe, settings.top_rate, measure)
-    )
+    top_rate = HEAD_RATE if recipe.discriminative else SHARED_RATE
+    rates = fit(model, awd_lstm_clas_split, batches, _loss, FollowRecipe(recipe, top_rate, measure))
     weights = network.get_weights(model)
     weights[TABLE] = inherited[TABLE].index_copy(0, torch.tensor(used), weights[TABLE])
     return FineTuned(
@@ -117,12 +108,19 @@ def _rebuilt(weights: bytes, vocabulary_size: int, classes: int) -> Any:
     return model
 
 
-def _plan(lengths: Sequence[int], steps_at_100_labels: int) -> tuple[int, int]:
+def _plan(lengths: Sequence[int]) -> tuple[int, int]:
     """Batch size and steps. Both grow with the labels, until the token budget stops them."""
     growth = max(1, len(lengths) / 100)
     size = min(len(lengths), round(16 * growth**0.3))
     affordable = TOKEN_BUDGET * len(lengths) // (size * sum(lengths))
-    return size, min(round(steps_at_100_labels * growth**0.4), affordable)
+    return size, min(round(STEPS_AT_100_LABELS * growth**0.27), affordable)
+
+
+def _spoilt(row: list[int], noise: float, rng: random.Random) -> list[int]:
+    """Cut a text short and hide some words, so that a few examples are harder to memorise."""
+    kept = row[: max(5, math.ceil(len(row) * (1 - noise * MAX_CUT * rng.random())))]
+    hidden = (index >= len(MARKERS) and rng.random() < noise * HIDDEN_WORDS for index in kept)
+    return [UNKNOWN_ID if hide else index for index, hide in zip(kept, hidden, strict=True)]
 
 
 def _loss(outputs: tuple[Tensor, ...], targets: Tensor) -> Tensor:

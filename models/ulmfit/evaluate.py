@@ -1,6 +1,5 @@
 """ULMFiT on TREC-6: the figures that the docs report, and the runs that the lab opens on."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, replace
@@ -9,6 +8,7 @@ from multiprocessing import get_context
 from statistics import fmean, stdev
 from typing import Any
 
+import joblib
 import torch
 
 from models.data.corpus import LONGEST
@@ -44,7 +44,7 @@ def measure(say: Callable[[str], None], everything: bool) -> dict[str, Any]:
         groups.setdefault((run[0], run[1].code[:4]), []).append(run)
     # Small LSTMs use one core well and two poorly, so each core gets its own process.
     with ProcessPoolExecutor(
-        os.cpu_count(), get_context("spawn"), torch.set_num_threads, (1,)
+        joblib.cpu_count(), get_context("spawn"), torch.set_num_threads, (1,)
     ) as pool:
         forgetting = pool.submit(_forgetting) if everything else None
         done: dict[Run, dict[str, Any]] = {}

@@ -49,7 +49,7 @@ def fit(
     follow: FollowRecipe,
 ) -> list[list[float | None]]:
     """One pass over `batches`. Returns each step's rate for each layer; None means frozen."""
-    loaders = DataLoaders(DataLoader(batches, bs=None), device="cpu")
+    loaders = DataLoaders(DataLoader(batches, bs=None), DataLoader([], bs=None), device="cpu")
     learner = Learner(
         loaders, model, loss, partial(Adam, mom=0.8, wd=0.0), splitter=splitter,
         cbs=[TrainEvalCallback(), GradientClip(1.0), follow], default_cbs=False,

@@ -28,6 +28,7 @@ from models.ulmfit.tokens import (
 TOKEN_BUDGET, MAX_EPOCHS, TOKENS_PER_BATCH = 40_000, 3, 500
 TOP_RATE, DROPOUT = 8e-3, 0.3
 MAX_NEW_WORDS = 3000
+SCRATCH_SPREAD = 1.0
 CHECK_TOKENS = 800  # held back to measure perplexity
 
 
@@ -43,13 +44,12 @@ class Scored(nn.Module):
 
 
 def starting_model(texts: Sequence[Sequence[str]], pretraining: bool) -> tuple[Any, Vocabulary]:
-    """A language model whose vocabulary has grown by the words that `texts` repeat."""
+    """A language model whose vocabulary has grown by the words of `texts`."""
     known = general_vocabulary() if pretraining else Vocabulary(MARKERS)
     counts = Counter(token for tokens in texts for token in tokens if token not in known.ids)
     room = len(general_vocabulary()) + MAX_NEW_WORDS - len(known)
-    vocabulary = Vocabulary(
-        known.tokens + [word for word, count in counts.most_common(room) if count > 1]
-    )
+    fewest = 2 if pretraining else 1  # from scratch, these words are all that the model will have
+    vocabulary = Vocabulary(known.tokens + [w for w, n in counts.most_common(room) if n >= fewest])
     model = network.language_model(len(vocabulary), DROPOUT)
     if pretraining:
         weights, added = general_weights(), len(vocabulary) - len(known)
@@ -58,6 +58,8 @@ def starting_model(texts: Sequence[Sequence[str]], pretraining: bool) -> tuple[A
                 [weights[name], weights[name].mean(dim=0).expand(added, *weights[name].shape[1:])]
             )
         network.set_weights(model, weights)
+    else:  # fastai's small starting vectors barely reach the top of three untrained layers
+        nn.init.normal_(model[0].encoder.weight, std=SCRATCH_SPREAD)
     return model, vocabulary
 
 

@@ -108,13 +108,15 @@ def _your_mix() -> None:
     ]
     with guarded():
         uses = senses.gallery("bank")
-        points, steady = (
-            senses.flat_map(np.stack([senses.mixed(use, "elmo", mix) for use in uses]))
-            for mix in (shares, [0, 1, 1])
+        yours, even = (
+            [senses.mixed(use, "elmo", mix) for use in uses] for mix in (shares, [0, 1, 1])
         )
+        points, steady = senses.flat_map(np.stack(yours)), senses.flat_map(np.stack(even))
+        same, other = (senses.mean_similarity(uses, yours, same_sense=s) for s in (True, False))
         reach = float(max(np.abs(steady).max(), np.abs(points).max()))
         points = senses.turned_to_match(points, steady)
         charts.draw_sense_map(uses, points, reach, "“bank” in your mix", "mix")
+        st.html(markup.note(f"Mean cosine: {same:.2f} within a sense, {other:.2f} across the two."))
 
 
 def as_features(_: Values) -> None:

@@ -1,5 +1,6 @@
 """Each step gathers its input, calls `models`, and draws the result."""
 
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate
 
@@ -10,10 +11,10 @@ from lessons.kit import inputs, markup
 from lessons.kit.attention import draw_attention
 from lessons.kit.clickable import clickable
 from lessons.kit.frame import draw_prose
-from lessons.kit.guard import guarded
 from lessons.kit.lesson import Step, Values
 from lessons.kit.streaming import draw_as_written
 from models import gpt
+from models.errors import LabError
 from models.pieces import Guess
 
 
@@ -22,7 +23,7 @@ def next_word(values: Values) -> None:
     guesses = gpt.next_words(text, top_k=8)
 
     def add(guess: Guess) -> None:
-        with guarded():
+        with suppress(LabError):  # the page is about to be drawn again, and will say why
             inputs.fill(LESSON, {"text": gpt.continued(text, guess)})
 
     bars = "".join(

@@ -4,6 +4,7 @@ Streamlit's own `bind="query-params"` would share `text` between lessons, so we 
 """
 
 from collections.abc import Mapping
+from urllib.parse import quote
 
 import streamlit as st
 
@@ -45,8 +46,13 @@ def _as_link(lesson: Lesson, values: Values) -> dict[str, str]:
         field.name: values[field.name]
         for field in lesson.fields
         if (values[field.name] != field.blank or field is lesson.fields[0])
-        and len(values[field.name]) <= MAX_CHARACTERS
+        and _fits_in_a_link(values[field.name])
     }
+
+
+def _fits_in_a_link(value: str) -> bool:
+    """The server turns away addresses over 64 kB, and a reload must not end there."""
+    return len(value) <= MAX_CHARACTERS and len(quote(value, errors="replace")) <= 20_000
 
 
 def _from_link(lesson: Lesson, link: Values) -> dict[str, str]:

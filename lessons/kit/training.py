@@ -37,6 +37,8 @@ def watch(job: Job, draw_chart: Callable[[], None]) -> None:
             st.rerun()
         elif job.error:
             st.warning(as_plain_markdown(job.error))
+        elif job.state != "done":
+            st.caption("You cancelled this run.")
         draw_chart()
 
     draw(is_waiting_for(job))

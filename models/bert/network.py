@@ -33,6 +33,8 @@ class Bert:
         self.is_word = np.zeros(self.config["vocab_size"], bool)
         for token, index in self.ids.items():
             self.is_word[index] = not (token.startswith("[") and len(token) > 1)  # [UNK], [unused0]
+        self._positions = self.weights["bert.embeddings.position_embeddings.weight"]
+        self._segments = self.weights["bert.embeddings.token_type_embeddings.weight"]
         self._program = self._build()
 
     def _build(self) -> Program:
@@ -83,9 +85,7 @@ class Bert:
         require_fit(len(pieces), self.config["max_position_embeddings"], "BERT")
         ids, mask = [piece.id for piece in pieces], self.special("[MASK]").id
         embedded = (
-            self.word_vectors(ids)
-            + self.weights.rows("bert.embeddings.token_type_embeddings.weight", segments(pieces))
-            + self.weights.rows("bert.embeddings.position_embeddings.weight", range(len(ids)))
+            self.word_vectors(ids) + self._segments[segments(pieces)] + self._positions[: len(ids)]
         )
         blanks = np.flatnonzero(np.equal(ids, mask))
         return self._program.run({"embedded": embedded, "blanks": blanks}, output)[0]

@@ -27,6 +27,7 @@ class Gpt:
         self.ids: dict[str, int] = self.tokenizer.get_vocab()
         self.tokens = {index: token for token, index in self.ids.items()}
         self.is_word = np.arange(config["vocab_size"]) != UNKNOWN
+        self._positions = weights["positions_embed.weight"]
         width, heads = config["n_embd"], config["n_head"]
 
         def linear(name: str) -> Linear:
@@ -75,9 +76,8 @@ class Gpt:
     ) -> dict[str, Array]:
         seen = past[0].shape[1] if past else 0
         require_fit(seen + len(ids), MAX_TOKENS, "GPT")
-        positions = self.weights.rows("positions_embed.weight", range(seen, seen + len(ids)))
         return self._cache.inputs(past) | {
-            "embedded": self.word_vectors(ids) + positions,
+            "embedded": self.word_vectors(ids) + self._positions[seen : seen + len(ids)],
             # The causal mask: minus infinity on every later token, which softmax turns into 0.
             "mask": np.triu(np.full((len(ids), seen + len(ids)), -np.inf, np.float32), seen + 1),
             "predict_at": np.array(predict_at, np.int64),

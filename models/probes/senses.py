@@ -10,6 +10,7 @@ import numpy as np
 from assets import ASSETS
 from models.embeddings import embed
 from models.errors import InputError
+from models.runtime.shared import remembered
 from models.runtime.weights import Array
 from models.text import Span, checked, plain_words, split_words
 
@@ -81,11 +82,17 @@ def similarity_by_layer(first: Use, second: Use, model: str) -> Array:
     return cosine(first.vectors(model), second.vectors(model))
 
 
+@remembered(64)
 def gallery_similarity(word: str, model: str, *, same_sense: bool) -> Array:
     """The mean similarity by layer over the gallery's same-sense (or different-sense) pairs."""
-    uses = [(use.sense, use.vectors(model)) for use in gallery(word)]
-    pairs = [(a, b) for (one, a), (two, b) in combinations(uses, 2) if (one == two) == same_sense]
-    return np.asarray(cosine(*map(np.stack, zip(*pairs, strict=True))).mean(axis=0))
+    uses = gallery(word)
+    return mean_similarity(uses, [use.vectors(model) for use in uses], same_sense=same_sense)
+
+
+def mean_similarity(uses: Sequence[Use], vectors: Sequence[Array], *, same_sense: bool) -> Array:
+    pairs = combinations(range(len(uses)), 2)
+    chosen = [(a, b) for a, b in pairs if (uses[a].sense == uses[b].sense) == same_sense]
+    return np.asarray(np.mean([cosine(vectors[a], vectors[b]) for a, b in chosen], axis=0))
 
 
 def flat_map(vectors: Array) -> Array:

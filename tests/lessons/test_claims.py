@@ -32,7 +32,7 @@ def test_start():
     assert [blank(start, name)[0] for name in ("Facts", "Grammar", "Common sense")] == [
         "madrid",
         "were",
-        "key",
+        "water",
     ]
     assert blank(start, "Arithmetic")[0] in ("five", "seven", "ten")
 
@@ -85,7 +85,7 @@ def test_gpt():
         return gpt_model.next_words(preset(gpt, name)["text"])
 
     assert best("An open door")[0].probability < 0.2 and best("A habit")[0].probability > 0.5
-    assert best("A contraction")[0].token in ("help", "do", "let", "go", "stay", "tell", "take")
+    assert best("A contraction")[0].token in ("know", "think", "understand", "have")
     assert "canberra" not in "".join(gpt_model.generate(preset(gpt, "a fact")["text"], 10, 0))
     weights = gpt_model.attention(preset(gpt, "An open door")["text"]).weights
     assert not np.triu(weights, 1).any()

@@ -58,9 +58,9 @@ def test_a_link_shows_its_answer(open_page):
 
 
 def test_a_huge_link_is_refused_and_kept(open_page):
-    page = open_page("gpt", text="a" * 2**20)
-    assert "1,048,576 characters" in page.warnings[0]
-    assert len(page.app.text_input(key="gpt.text").value) == 2**20
+    page = open_page("gpt", text="a" * 500_000)
+    assert "500,000 characters" in page.warnings[0]
+    assert len(page.app.text_input(key="gpt.text").value) == 500_000
 
 
 def test_the_missing_word_names_its_sentence(open_page):

@@ -158,6 +158,7 @@ def test_sixteen_threads_get_the_answers_that_one_does():
     work = [(call, f"Guest number {n} came") for n in range(4) for call in CALLS.values()]
     with ThreadPoolExecutor(16) as pool:
         together = list(pool.map(lambda job: job[0](job[1]), work))
+    decanlp.asking._answers.clear()
     assert together == [call(text) for call, text in work]
 
 

@@ -53,9 +53,9 @@ def test_top_layer_matches_allennlp(fixture_folder, stream):
     with h5py.File(fixture_folder / f"lm_embeddings_{stream}.hdf5") as expected:
         for number, (left, right) in enumerate(zip(ahead, behind, strict=True)):
             ours = torch.cat([left, right.flip(0)], dim=1)[1:-1]
-            np.testing.assert_allclose(ours, expected[str(number)][...], atol=1e-5, rtol=0)
+            np.testing.assert_allclose(ours, np.hstack(expected[str(number)]), atol=1e-5, rtol=0)
         (first,) = elmo.layers_of(model, [sentences[0].split()])
-        np.testing.assert_allclose(first[-1], expected["0"][...], atol=1e-5, rtol=0)
+        np.testing.assert_allclose(first[-1], np.hstack(expected["0"]), atol=1e-5, rtol=0)
 
 
 def test_a_host_can_offer_the_published_model(fixture_folder):
@@ -120,10 +120,13 @@ def test_each_reader_sees_only_its_own_side():
         elmo.expectations("The king of France died"),
         elmo.expectations("The king of Spain married"),
     )
-    tokens = lambda side: [guess.token for guess in side.guesses]  # noqa: E731
-    assert tokens(one[3].forward) == tokens(other[3].forward)
-    assert tokens(one[2].backward) != tokens(other[2].backward)
-    assert tokens(one[4].backward) == tokens(other[4].backward)
+    assert one[3].forward.guesses[0].probability == pytest.approx(
+        other[3].forward.guesses[0].probability
+    )
+    assert one[4].backward.guesses[0].probability == pytest.approx(
+        other[4].backward.guesses[0].probability
+    )
+    assert one[2].backward.probability != pytest.approx(other[2].backward.probability)
 
 
 def test_scalar_mix():

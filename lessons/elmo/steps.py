@@ -38,7 +38,7 @@ def two_readers(values: Values) -> None:
             "not in its list" if side.probability is None else markup.percent(side.probability)
             for side in (ahead, behind)
         ]
-        guesses = ["  ·  ".join(guess.token for guess in side.guesses) for side in (ahead, behind)]
+        guesses = ["  |  ".join(guess.token for guess in side.guesses) for side in (ahead, behind)]
         rows.append([read.word, guesses[0], chances[0], guesses[1], chances[1]])
     header = [
         "word",

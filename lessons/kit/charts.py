@@ -63,7 +63,7 @@ def draw(
     }
     for axis in ("xaxis", "yaxis"):
         layout[axis] = {"automargin": True, "tickfont": {"size": 14}} | layout.get(axis, {})
-        layout[axis].get("title", {})["standoff"] = 4
+        layout[axis].get("title", {})["standoff"] = 4 if axis == "xaxis" else 10
     figure = go.Figure(traces, settings | layout, _validate=False)
     config = {
         "displaylogo": False,

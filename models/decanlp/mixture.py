@@ -26,9 +26,9 @@ ROUNDS = [
         "WikiSQL": 2400, "WOZ": 1700, "QA-ZRE": 1300, "QA-SRL": 1200, "MNLI": 700, "IWSLT": 500,
         "SST": 200, "MWSC": 160, "SQuAD": 120, "CNN/DM": 60,
     }),
-    Round(8e-4, one_sentence_squad=160, busy_turns=450, rehearsals=240, examples={
-        "WikiSQL": 1000, "WOZ": 650, "QA-ZRE": 350, "QA-SRL": 150, "MNLI": 130, "IWSLT": 60,
-        "SST": 40, "MWSC": 30, "SQuAD": 20, "CNN/DM": 8,
+    Round(8e-4, one_sentence_squad=120, busy_turns=380, rehearsals=180, examples={
+        "WikiSQL": 700, "WOZ": 500, "QA-ZRE": 250, "QA-SRL": 110, "MNLI": 100, "IWSLT": 40,
+        "SST": 30, "MWSC": 20, "SQuAD": 12, "CNN/DM": 4,
     }),
 ]  # fmt: skip
 

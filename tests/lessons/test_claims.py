@@ -34,7 +34,7 @@ def test_start():
         "were",
         "water",
     ]
-    assert blank(start, "Arithmetic")[0] in ("five", "seven", "ten")
+    assert blank(start, "arithmetic")[0] in ("five", "seven", "ten")
 
 
 def pair(name, model):

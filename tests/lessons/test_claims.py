@@ -53,8 +53,9 @@ def test_the_banks_start_together_and_fall_below_the_control(model):
     assert below_control("bank", model) > 0.05
 
 
-def test_bat_separates_in_bert_and_hardly_in_gpt():
-    assert below_control("bat", "bert") > 0.1 and below_control("bat", "gpt") < 0.03
+def test_bat_separates_only_in_bert():
+    assert below_control("bat", "bert") > 0.1
+    assert max(below_control("bat", "gpt"), below_control("bat", "elmo")) < 0.03
 
 
 def test_a_later_clue_reaches_bert_but_not_gpt():

@@ -1,6 +1,6 @@
 """The decathlon's ten data sets, each read as (question, context, answer).
 
-McCann et al. 2018, "The Natural Language Decathlon". docs/models.md lists the splits. Some rows
+McCann et al. 2018, "The Natural Language Decathlon". The model card lists the splits. Some rows
 of MNLI, QA-ZRE and MWSC are kept for an independent check, and no reader returns them.
 """
 

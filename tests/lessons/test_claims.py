@@ -159,6 +159,15 @@ def test_elmo():
     assert sum(word.endswith("ing") for word, _ in elmo_model.neighbours("blorfing", 5)) >= 4
 
 
+def test_elmo_layers_and_tagger():
+    runs = recorded("elmo")
+    sense, tags = runs["word sense"]["elmo"], runs["part of speech"]["elmo"]
+    assert sense["2"] > sense["1"] + 5 and 0 < tags["1"] - tags["2"] < 1
+    static, joined = runs["tagger"].values()
+    gains = [fmean(joined[count]) - fmean(static[count]) for count in static]
+    assert gains[0] == max(gains) and all(1 < gain < 3.5 for gain in gains)
+
+
 def test_ulmfit():
     runs = recorded("ulmfit")
     ablation = {name: fmean(scores) for name, scores in runs["ablation"].items()}

@@ -96,10 +96,13 @@ def _draw_experiment(lesson: Lesson, values: Values) -> None:
         return
     titles, name = [view.title for view in lesson.views], inputs.key(lesson, "view")
     linked = st.query_params.get("view")
-    first = st.session_state.setdefault(f"{name}.first", linked if linked in titles else titles[0])
-    tabs = st.tabs(titles, default=first, key=name, on_change="rerun")
+    if name not in st.session_state:  # the student has just arrived, or come back
+        last = st.session_state.get(f"{name}.last")
+        st.session_state[f"{name}.first"] = linked if linked in titles else last
+    tabs = st.tabs(titles, default=st.session_state[f"{name}.first"], key=name, on_change="rerun")
     for view, tab in zip(lesson.views, tabs, strict=True):
         if tab.open:  # only what is on view is computed
+            st.session_state[f"{name}.last"] = view.title
             if view is lesson.views[0]:
                 st.query_params.pop("view", None)
             elif linked != view.title:

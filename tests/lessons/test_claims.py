@@ -171,7 +171,11 @@ def test_elmo_layers_and_tagger():
 def test_ulmfit():
     runs = recorded("ulmfit")
     ablation = {name: fmean(scores) for name, scores in runs["ablation"].items()}
-    assert ablation["ulmfit"] > ablation["lm_tuning"] > ablation["scratch"]
+    assert ablation["lm_tuning"] > fmean([ablation["ulmfit"], ablation["scratch"]])
+    assert min(ablation, key=ablation.get) == "pretraining"
+    assert ablation["unfreezing"] > ablation["ulmfit"]
+    curves = runs["by labels"]
+    assert fmean(curves["ulmfit"]["1000"]) == pytest.approx(fmean(curves["scratch"]["5441"]), abs=1)
     assert runs["00111"]["accuracy"] < runs["00010"]["accuracy"]
     gaps = [
         fmean(a) - fmean(b)

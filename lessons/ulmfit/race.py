@@ -59,7 +59,7 @@ def draw_race(values: Values) -> None:
             "Seed", range(10), format_func="Seed {}".format, label_visibility="collapsed", width=120
         )
         st.caption(
-            "About half a minute for 100 labels, and three minutes at the very most.",
+            "About half a minute for 100 labels, and up to three minutes or so for all.",
             width="content",
         )
     if pressed:

@@ -6,14 +6,11 @@ from itertools import islice
 from statistics import fmean
 from typing import Any
 
-import numpy as np
 import transformers
 
 from benchmarks import inputs, plain
 from models import bert, decanlp, gpt
 from models.embeddings import embed
-from models.pieces import softmax
-from models.probes.senses import cosine
 
 Call = Callable[..., Any]
 
@@ -36,39 +33,11 @@ def compare(
     )
 
 
-def agreement(count: int = 200) -> None:
-    """Total variation between whole cloze distributions, and the worst cosine between layers."""
-    network = bert.load()
-    variations, same_top, cosines = [], [], []
-    for words in islice(inputs.passages(14), 3000, 3000 + count):
-        pieces = bert.read_cloze(inputs.cloze(words)).pieces
-        logits, layers = plain.logits_and_layers([piece.id for piece in pieces])
-        ours, theirs = softmax(network.run(pieces, "fill-the-blank")[0][0]), softmax(logits)
-        variations.append(np.abs(ours - theirs).sum() / 2)
-        same_top.append(ours.argmax() == theirs.argmax())
-        cosines.append(cosine(np.stack(network.run(pieces, "layers")), layers).min())
-    print(f"\nCloze on {count} texts: mean total variation {fmean(variations):.1e}, same top word")
-    print(f"{fmean(same_top):.1%}, lowest cosine between hidden vectors {min(cosines):.6f}")
-
-
-def gpt_agreement(count: int = 200) -> None:
-    variations, same_top = [], []
-    for words in islice(inputs.passages(14), 3000, 3000 + count):
-        ids = [piece.id for piece in gpt.read(" ".join(words))]
-        ours, theirs = softmax(gpt.load().step(ids)[0]), softmax(plain.next_logits(ids))
-        variations.append(np.abs(ours - theirs).sum() / 2)
-        same_top.append(ours.argmax() == theirs.argmax())
-    print(
-        f"Next word: mean total variation {fmean(variations):.1e}, "
-        f"same top word {fmean(same_top):.1%}"
-    )
-
-
 def main() -> None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     print("| Call | Ours | Plain | Speed |\n|---|---|---|---|")
-    for words, tokens, count in [(12, 15, 20), (112, 128, 6)]:
+    for words, tokens, count in [(12, 15, 40), (112, 128, 20)]:
         source = inputs.passages(words)
         texts = ((" ".join(passage),) for passage in source)
         compare(
@@ -97,8 +66,6 @@ def main() -> None:
         inputs.questions(),
         20,
     )
-    agreement()
-    gpt_agreement()
 
 
 if __name__ == "__main__":

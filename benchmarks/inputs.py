@@ -1,7 +1,10 @@
 """Distinct real texts, so that no cache of results can answer."""
 
+import random
 from collections.abc import Iterator
 from itertools import cycle
+
+import regex
 
 from models.data.downloads import fetch_text
 from models.decanlp.tasks import TASKS
@@ -13,6 +16,14 @@ def passages(words: int) -> Iterator[list[str]]:
         w for w in fetch_text("wikitext2/wikitext-test.txt").split() if w.isascii() and w.isalpha()
     ]
     return (text[start : start + words] for start in range(0, len(text) - words, words))
+
+
+def sentences(count: int) -> list[str]:
+    """A fixed random draw of WikiText-2's whole sentences, with their punctuation."""
+    text = regex.sub(r" @(.)@ ", r"\1", fetch_text("wikitext2/wikitext-test.txt"))
+    found = regex.findall(r"(?m)(?<=^ | \. )[A-Z][^\n]*? \.(?= )", text)
+    usable = [s for s in found if s.isascii() and "<unk>" not in s and len(s.split()) > 5]
+    return random.Random(0).sample(usable, count)
 
 
 def cloze(words: list[str]) -> str:

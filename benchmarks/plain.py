@@ -66,17 +66,3 @@ def ask(question: str, context: str) -> str:
     return str(
         tokenizer.decode(model.generate(**inputs, max_new_tokens=200)[0], skip_special_tokens=True)
     )
-
-
-@torch.inference_mode()
-def logits_and_layers(ids: list[int]) -> tuple[Any, Any]:
-    """BERT's logits at the first blank, and its twelve layers."""
-    cloze = _pipeline("fill-mask", BERT)
-    outputs = cloze.model(torch.tensor([ids]), output_hidden_states=True)
-    blank = ids.index(cloze.tokenizer.mask_token_id)
-    return outputs.logits[0, blank].numpy(), torch.cat(outputs.hidden_states[1:]).numpy()
-
-
-@torch.inference_mode()
-def next_logits(ids: list[int]) -> Any:
-    return _pipeline("text-generation", GPT).model(torch.tensor([ids])).logits[0, -1].numpy()

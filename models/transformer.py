@@ -10,8 +10,9 @@ import numpy as np
 
 from models.errors import InputError
 from models.pieces import Piece
+from models.runtime import eight_bit
 from models.runtime.graph import Graph, Tensor
-from models.runtime.weights import Array
+from models.runtime.weights import Array, UsualInput
 
 MAX_ATTENTION_PIECES = 160  # the weights grow with the square of the length
 
@@ -19,8 +20,11 @@ MAX_ATTENTION_PIECES = 160  # the weights grow with the square of the length
 class Linear(NamedTuple):
     weight: Array  # (inputs, outputs)
     bias: Array
+    usual_input: UsualInput | None = None  # knowing it lets us compute in 8 bits
 
     def __call__(self, hidden: Tensor) -> Tensor:
+        if self.usual_input:
+            return eight_bit.rotated(hidden, self.weight, self.bias, self.usual_input)
         return hidden @ self.weight + self.bias
 
 
@@ -69,9 +73,7 @@ class Block:
     """Self-attention, then a small network on each token, each added to its input."""
 
     heads: int
-    query: Linear
-    key: Linear
-    value: Linear
+    query_key_value: Linear  # three matrices side by side, as they read the same input
     join: Linear
     attention_norm: LayerNorm
     expand: Linear
@@ -87,14 +89,13 @@ class Block:
         wanted: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
         """With `wanted`, it finishes only those positions: all that a head will read."""
-        keys = split_heads(self.key(hidden), self.heads)
-        values = split_heads(self.value(hidden), self.heads)
+        queries, keys, values = split_heads(self.query_key_value(hidden), 3 * self.heads).split(3)
         if cache:
             keys, values = cache.extend(keys), cache.extend(values)
         if wanted:
             hidden, mask = hidden.then("Gather", wanted), mask and mask.then("Gather", wanted)
-        head_width = len(self.query.bias) // self.heads
-        queries = split_heads(self.query(hidden), self.heads) * np.array(head_width**-0.5, "f")
+            queries = queries.then("Gather", wanted, axis=1)
+        queries *= np.array((len(self.join.bias) // self.heads) ** -0.5, np.float32)
         attended, weights = attend(queries, keys, values, mask)
         hidden = self.attention_norm(hidden + self.join(attended))
         expanded = self.expand(hidden).then("Gelu", approximate=self.gelu_approximation)

@@ -1,7 +1,9 @@
 import pytest
 from hypothesis import settings
 
+from models import bert
 from models.data.downloads import data_folder
+from models.runtime import hub
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -18,6 +20,12 @@ def public_data():
         return data_folder()
 
     return require
+
+
+@pytest.fixture
+def in_fp32(monkeypatch):
+    """BERT from a folder is not rounded, so any slip in the network shows."""
+    monkeypatch.setitem(bert.CHECKPOINTS, "english", hub.named(str(hub.BERT.folder())))
 
 
 def pytest_collection_modifyitems(items):

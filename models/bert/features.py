@@ -51,5 +51,9 @@ def word_vectors(words: Sequence[str]) -> tuple[Array, Array]:
 
 def mean_by_word(vectors: Array, sizes: Sequence[int]) -> Array:
     """(..., piece, width) to (..., word, width), where each word has `sizes` pieces."""
-    sums = np.add.reduceat(vectors, np.cumsum([0, *sizes[:-1]]), axis=-2)
-    return np.asarray(sums / np.array(sizes, np.float32)[:, None])
+    starts = np.cumsum([0, *sizes[:-1]])
+    means = vectors.take(starts, axis=-2)  # most words are one piece, and are done
+    for word, (start, size) in enumerate(zip(starts, sizes, strict=True)):
+        if size > 1:
+            means[..., word, :] = vectors[..., start : start + size, :].mean(axis=-2)
+    return means

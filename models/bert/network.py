@@ -6,17 +6,16 @@ and says whether the second sentence followed the first.
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from models.errors import InputError, UnavailableError
 from models.pieces import Piece, require_fit, unknown_spans
-from models.runtime import hub
+from models.runtime import eight_bit, hub
 from models.runtime.graph import Graph, Program
 from models.runtime.shared import loaded_once
 from models.runtime.weights import Array, Weights
-from models.text import Word, foreign_spans, is_thai, require_readable, split_words
+from models.text import Span, Word, foreign_spans, is_thai, require_readable, split_words
 from models.transformer import Block, LayerNorm, Linear
 
 CHECKPOINTS = {"english": hub.BERT, "multilingual": hub.MULTILINGUAL_BERT}
@@ -49,8 +48,10 @@ class Bert:
     def _build(self) -> Program:
         weights, graph = self.weights, Graph()
 
-        def linear(name: str) -> Linear:
-            return Linear(weights[f"{name}.weight"].T, weights[f"{name}.bias"])
+        def linear(*names: str) -> Linear:
+            weight = np.concatenate([weights[f"{name}.weight"] for name in names]).T
+            bias = np.concatenate([weights[f"{name}.bias"] for name in names])
+            return Linear(weight, bias, weights.usual_input(names[0]))
 
         def norm(name: str) -> LayerNorm:
             weight, bias = weights[f"{name}.LayerNorm.weight"], weights[f"{name}.LayerNorm.bias"]
@@ -64,9 +65,9 @@ class Bert:
             at = f"bert.encoder.layer.{index}"
             hidden, looked_at = Block(
                 heads=self.config["num_attention_heads"],
-                query=linear(f"{at}.attention.self.query"),
-                key=linear(f"{at}.attention.self.key"),
-                value=linear(f"{at}.attention.self.value"),
+                query_key_value=linear(
+                    *(f"{at}.attention.self.{part}" for part in ("query", "key", "value"))
+                ),
                 join=linear(f"{at}.attention.output.dense"),
                 attention_norm=norm(f"{at}.attention.output"),
                 expand=linear(f"{at}.intermediate.dense"),
@@ -81,8 +82,8 @@ class Bert:
         at_blanks = hidden.then("Gather", graph.input("blanks", None, integer=True))
         if HEADS["fill-the-blank"] in weights:
             transformed = linear("cls.predictions.transform.dense")(at_blanks).then("Gelu")
-            scores = norm("cls.predictions.transform")(transformed).times_8_bit(
-                weights[WORD_TABLE].T
+            scores = eight_bit.in_blocks(
+                norm("cls.predictions.transform")(transformed), weights[WORD_TABLE].T
             )
             outputs["fill-the-blank"] = [scores + weights["cls.predictions.bias"]]
         if HEADS["next-sentence"] in weights:
@@ -112,17 +113,17 @@ class Bert:
     def special(self, name: str) -> Piece:
         return Piece(self.ids[name], name, kind="special")
 
-    def piece(self, index: int) -> Piece:
+    def piece(self, index: int, span: Span = (0, 0)) -> Piece:
         token = self.tokens[index]
         if token.startswith("##"):
-            return Piece(index, token[2:], joins="previous")
-        return Piece(index, token, kind="unknown" if token == "[UNK]" else "text")
+            return Piece(index, token[2:], span, joins="previous")
+        return Piece(index, token, span, kind="unknown" if token == "[UNK]" else "text")
 
     def split(self, text: str, offset: int = 0) -> list[Piece]:
         """WordPiece: the longest known start of each word, then the same for what is left."""
         encoded = self.tokenizer.encode(text, add_special_tokens=False)
         return [
-            replace(self.piece(index), span=(offset + start, offset + end))
+            self.piece(index, (offset + start, offset + end))
             for index, (start, end) in zip(encoded.ids, encoded.offsets, strict=True)
         ]
 

@@ -4,17 +4,17 @@ Raffel et al. 2020 (T5); Chung et al. 2022 (Flan). Unlike BERT's block, T5's nor
 each part, has no biases, and knows only how far apart two tokens are.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
 
 from models.decanlp.encoding import END_OF_TEXT, Codec
-from models.runtime import hub
+from models.runtime import eight_bit, hub
 from models.runtime.graph import Graph, Program, Tensor
 from models.runtime.weights import Array, Weights
-from models.transformer import KeyValueCache, attend, split_heads
+from models.transformer import KeyValueCache, Linear, attend, split_heads
 
 ADAPTER_SCALE = 2  # LoRA's alpha / rank
 START_OF_ANSWER = 0
@@ -64,7 +64,7 @@ class T5:
             for kind in "kv"
         ]
         return graph.compile(
-            keys_and_values=[split_heads(self._beside(hidden, name), HEADS) for name in names]
+            keys_and_values=[split_heads(part, HEADS) for part in self._beside(hidden, names)]
         )
 
     def _build_decoder(self) -> tuple[Program, KeyValueCache]:
@@ -77,29 +77,28 @@ class T5:
             keys = graph.input(f"memory_{2 * index}", HEADS, None, HEAD_WIDTH)
             values = graph.input(f"memory_{2 * index + 1}", HEADS, None, HEAD_WIDTH)
             normed = self._norm(hidden, f"{at}.1.layer_norm")
-            queries = split_heads(self._linear(normed, f"{at}.1.EncDecAttention.q"), HEADS)
-            attended, _ = attend(queries, keys, values, None)
-            hidden += self._linear(attended, f"{at}.1.EncDecAttention.o")
+            (queries,) = self._linear(normed, f"{at}.1.EncDecAttention.q")
+            attended, _ = attend(split_heads(queries, HEADS), keys, values, None)
+            hidden += self._linear(attended, f"{at}.1.EncDecAttention.o")[0]
             hidden += self._feed_forward(hidden, f"{at}.2")
         logits = self._linear(self._norm(hidden, "decoder.final_layer_norm"), "lm_head")
-        return graph.compile(logits=[logits], cache=cache.outputs), cache
+        return graph.compile(logits=logits, cache=cache.outputs), cache
 
     def _self_attention(
         self, hidden: Tensor, at: str, bias: Tensor, cache: KeyValueCache | None = None
     ) -> Tensor:
         normed = self._norm(hidden, f"{at}.layer_norm")
-        queries, keys, values = (
-            split_heads(self._linear(normed, f"{at}.SelfAttention.{kind}"), HEADS) for kind in "qkv"
-        )
+        parts = self._linear(normed, *(f"{at}.SelfAttention.{kind}" for kind in "qkv"))
+        queries, keys, values = (split_heads(part, HEADS) for part in parts)
         if cache:
             keys, values = cache.extend(keys), cache.extend(values)
-        return self._linear(attend(queries, keys, values, bias)[0], f"{at}.SelfAttention.o")
+        return self._linear(attend(queries, keys, values, bias)[0], f"{at}.SelfAttention.o")[0]
 
     def _feed_forward(self, hidden: Tensor, at: str) -> Tensor:
         normed = self._norm(hidden, f"{at}.layer_norm")
-        gate = self._linear(normed, f"{at}.DenseReluDense.wi_0").then("Gelu", approximate="tanh")
-        gated = gate * self._linear(normed, f"{at}.DenseReluDense.wi_1")
-        return self._linear(gated, f"{at}.DenseReluDense.wo")
+        gate, signal = self._linear(normed, *(f"{at}.DenseReluDense.wi_{half}" for half in "01"))
+        gated = gate.then("Gelu", approximate="tanh") * signal
+        return self._linear(gated, f"{at}.DenseReluDense.wo")[0]
 
     def _distance_bias(self, graph: Graph, side: str) -> Tensor:
         """A learnt score for each head and distance: (heads, time, time)."""
@@ -113,22 +112,28 @@ class T5:
         scale = self._weights[f"{name}.weight"]
         return hidden.then("RMSNormalization", scale, epsilon=1e-6)
 
-    def _linear(self, hidden: Tensor, name: str) -> Tensor:
-        return (self._beside if name.startswith("encoder") else self._merged)(hidden, name)
+    def _linear(self, hidden: Tensor, *names: str) -> list[Tensor]:
+        """`hidden` times each named matrix, in one product."""
+        return (self._beside if names[0].startswith("encoder") else self._merged)(hidden, names)
 
-    def _beside(self, hidden: Tensor, name: str) -> Tensor:
+    def _beside(self, hidden: Tensor, names: Sequence[str]) -> list[Tensor]:
         """The adapter as a side path with a switch, so that one encoder serves both models."""
-        output = hidden @ self._weights[f"{name}.weight"].T
-        if thin := self._thin_pair(name):
-            output += (hidden @ thin[0].T * Tensor(hidden.graph, "adapting")) @ thin[1].T
-        return output
+        weight = np.concatenate([self._weights[f"{name}.weight"] for name in names])
+        no_bias, usual = np.zeros(len(weight), np.float32), self._weights.usual_input(names[0])
+        outputs = Linear(weight.T, no_bias, usual)(hidden).split(len(names), axis=1)
+        for index, name in enumerate(names):
+            if thin := self._thin_pair(name):
+                switch = Tensor(hidden.graph, "adapting")
+                outputs[index] += (hidden @ thin[0].T * switch) @ thin[1].T
+        return outputs
 
-    def _merged(self, hidden: Tensor, name: str) -> Tensor:
+    def _merged(self, hidden: Tensor, names: Sequence[str]) -> list[Tensor]:
         """The adapter added into the weights, so that it costs the decoder no time."""
-        weight = self._weights[f"{name}.weight"]
-        if thin := self._thin_pair(name):
-            weight = weight + thin[1] @ thin[0]
-        return hidden.times_8_bit(weight.T)
+        weights = [self._weights[f"{name}.weight"] for name in names]
+        for index, name in enumerate(names):
+            if thin := self._thin_pair(name):
+                weights[index] = weights[index] + thin[1] @ thin[0]
+        return eight_bit.in_blocks(hidden, np.concatenate(weights).T).split(len(names), axis=1)
 
     def _thin_pair(self, name: str) -> tuple[Array, Array] | None:
         if f"{name}.lora_A.weight" not in self._adapter:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from models.pieces import Piece, require_fit, unknown_spans
-from models.runtime import hub
+from models.runtime import eight_bit, hub
 from models.runtime.graph import Graph
 from models.runtime.shared import loaded_once
 from models.runtime.weights import Array, Weights
@@ -34,7 +34,8 @@ class Gpt:
             return Linear(weights[f"{name}.weight"], weights[f"{name}.bias"])
 
         def norm(name: str) -> LayerNorm:
-            return LayerNorm(*linear(name), config["layer_norm_epsilon"])
+            weight, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
+            return LayerNorm(weight, bias, config["layer_norm_epsilon"])
 
         hidden = graph.input("embedded", None, width)  # (new tokens, width)
         mask = graph.input("mask", None, None)  # (new tokens, all tokens)
@@ -43,21 +44,20 @@ class Gpt:
         layers, attention = [], []
         for index in range(config["n_layer"]):
             is_top = index == config["n_layer"] - 1
-            joined = linear(f"h.{index}.attn.c_attn")  # three matrices, stored side by side
-            query, key, value = map(Linear, np.hsplit(joined.weight, 3), np.hsplit(joined.bias, 3))
             hidden, looked_at = Block(
-                heads, query, key, value,
+                heads,
+                query_key_value=linear(f"h.{index}.attn.c_attn"),
                 join=linear(f"h.{index}.attn.c_proj"),
                 attention_norm=norm(f"h.{index}.ln_1"),
                 expand=linear(f"h.{index}.mlp.c_fc"),
                 shrink=linear(f"h.{index}.mlp.c_proj"),
                 output_norm=norm(f"h.{index}.ln_2"),
                 gelu_approximation="tanh",
-            )(hidden, mask, self._cache, wanted if is_top else None)  # fmt: skip
+            )(hidden, mask, self._cache, wanted if is_top else None)
             layers.append(hidden)
             attention.append(looked_at)
         predicting = hidden.then("Gather", graph.input("predict_at", None, integer=True))
-        logits = predicting.times_8_bit(weights[WORD_TABLE].T)
+        logits = eight_bit.in_blocks(predicting, weights[WORD_TABLE].T)
         self._program = graph.compile(
             layers=layers, attention=attention, logits=[logits], cache=self._cache.outputs
         )

@@ -18,8 +18,6 @@ from models.runtime.weights import Array
 
 onnxruntime.disable_telemetry_events()
 
-QUANTISATION_BLOCK = 32
-
 
 @dataclass(frozen=True)
 class Tensor:
@@ -28,7 +26,7 @@ class Tensor:
 
     def then(self, operator: str, *others: "Tensor | Array", **settings: Any) -> "Tensor":
         """Apply any operator from https://onnx.ai/onnx/operators."""
-        return self.graph.add(operator, [self, *others], settings)
+        return self.graph.add(operator, [self, *others], settings)[0]
 
     def __add__(self, other: "Tensor | Array") -> "Tensor":
         return self.then("Add", other)
@@ -45,18 +43,10 @@ class Tensor:
     def transpose(self, *axes: int) -> "Tensor":
         return self.then("Transpose", perm=axes)
 
-    def times_8_bit(self, matrix: Array) -> "Tensor":
-        """`self @ matrix` with a byte per weight. For one token, reading weights is the cost."""
-        inputs, outputs = matrix.shape
-        if inputs % QUANTISATION_BLOCK:
-            return self @ matrix
-        blocks = matrix.T.reshape(outputs, -1, QUANTISATION_BLOCK)
-        scales = np.abs(blocks).max(axis=2, keepdims=True).clip(1e-12) / 127
-        rounded = (blocks / scales + 128.5).astype(np.uint8)
-        return self.then(
-            "MatMulNBits", rounded, scales[..., 0], domain="com.microsoft",
-            K=inputs, N=outputs, bits=8, block_size=QUANTISATION_BLOCK, accuracy_level=4,
-        )  # fmt: skip
+    def split(self, parts: int, axis: int = 0) -> list["Tensor"]:
+        if parts == 1:
+            return [self]
+        return self.graph.add("Split", [self], {"axis": axis, "num_outputs": parts}, parts)
 
 
 class Graph:
@@ -76,11 +66,14 @@ class Graph:
         self._constants[name] = np.ascontiguousarray(value)
         return Tensor(self, name)
 
-    def add(self, operator: str, inputs: list[Tensor | Array], settings: dict[str, Any]) -> Tensor:
+    def add(
+        self, operator: str, inputs: list[Tensor | Array], settings: dict[str, Any], count: int = 1
+    ) -> list[Tensor]:
+        """Add a step that has `count` results."""
         names = [(x if isinstance(x, Tensor) else self.constant(x)).name for x in inputs]
-        result = f"step_{len(self._steps)}"
-        self._steps.append(helper.make_node(operator, names, [result], **settings))
-        return Tensor(self, result)
+        results = [f"step_{len(self._steps)}_{index}" for index in range(count)]
+        self._steps.append(helper.make_node(operator, names, results, **settings))
+        return [Tensor(self, result) for result in results]
 
     def compile(self, **outputs: Sequence[Tensor]) -> "Program":
         """Finish the graph. Each named output is a list of tensors, such as one for each layer."""

@@ -1,16 +1,35 @@
 """A checkpoint's tensors, read from disk only when they are asked for."""
 
+import os
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
+from safetensors.numpy import load_file
 
+from assets import ASSETS
 from models.errors import UnavailableError
-from models.runtime.hub import Checkpoint
+from models.runtime.hub import BERT, FLAN_T5, Checkpoint
 
 Array = NDArray[Any]
+
+# The layers of GPT and multilingual BERT stay fp32: rounding bends their probabilities too far.
+IN_8_BITS = (BERT, FLAN_T5)
+EXACT = os.environ.get("TRANSFER_LAB_EXACT") == "1"
+
+
+class UsualInput(NamedTuple):
+    """What a matrix read from a sample of ordinary text: two numbers for each of its inputs."""
+
+    mean: Array
+    size: Array  # the root of the mean square
+
+
+def usual_inputs_file(checkpoint: Checkpoint) -> Path:
+    return ASSETS / "calibration" / f"{Path(checkpoint.name).name}.safetensors"
 
 
 class Weights:
@@ -21,6 +40,8 @@ class Weights:
         except SafetensorError as error:
             raise checkpoint.damaged("model.safetensors") from error
         self._stored_names = {_usual(name): name for name in self._file.keys()}  # noqa: SIM118
+        calibrated = checkpoint in IN_8_BITS and not EXACT
+        self._usual_inputs = load_file(usual_inputs_file(checkpoint)) if calibrated else {}
 
     def __contains__(self, name: str) -> bool:
         return name in self._stored_names
@@ -34,6 +55,10 @@ class Weights:
         """Look tokens up in an embedding table without loading the table."""
         table = self._file.get_slice(self._stored_name(name))
         return np.concatenate([table[index : index + 1] for index in ids], dtype=np.float32)
+
+    def usual_input(self, name: str) -> UsualInput | None:
+        found = self._usual_inputs.get(name)
+        return None if found is None else UsualInput(*found.astype(np.float32))
 
     def _stored_name(self, name: str) -> str:
         if name not in self:

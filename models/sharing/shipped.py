@@ -9,7 +9,8 @@ from safetensors.torch import load_file
 from models.bert.features import word_vectors, words_that_fit
 from models.data.relations import RELATIONS, Related
 from models.errors import InputError
-from models.runtime.shared import in_turn, loaded_once
+from models.runtime.shared import in_turn, loaded_once, remembered
+from models.runtime.weights import Array
 from models.sharing.batches import batch_of, item_for
 from models.sharing.network import SharingNetwork
 from models.sharing.sentences import TAGS, Reading
@@ -39,10 +40,16 @@ def load(blind: bool) -> SharingNetwork:
     return network.eval().requires_grad_(False)
 
 
+@remembered(32)
+def _in_context(words: tuple[str, ...]) -> Array:
+    """Both networks read the same vectors, whichever words are the entities."""
+    return word_vectors(words)[1]
+
+
 def read(sentence: Related, blind: bool) -> Reading:
     if words_that_fit(sentence.words) < len(sentence.words):
         raise InputError("This sentence has more word pieces than BERT can read. Shorten it.")
-    network, (_, in_context) = load(blind), word_vectors(sentence.words)
+    network, in_context = load(blind), _in_context(tuple(sentence.words))
     batch = batch_of([item_for(sentence, in_context)])
 
     def both_heads() -> tuple[torch.Tensor, torch.Tensor]:

@@ -101,7 +101,7 @@ def test_a_new_network_learns_to_point():
 @pytest.mark.parametrize(
     ("task", "source"), [("SQuAD", "context"), ("SST", "question"), ("IWSLT", "vocabulary")]
 )
-def test_the_switch_and_that_evaluation_answers_as_ask_does(public_data, task, source):
+def test_the_switch_and_that_evaluation_answers_as_ask_does(in_fp32, public_data, task, source):
     public_data("squad", "sst2", "iwslt")
     cases = drawn_cases(task)[:8]
     asked = [decanlp.ask(case.question, case.context, "mqan") for case in cases]

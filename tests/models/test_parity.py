@@ -1,5 +1,9 @@
 """Our graphs against plain fp32 transformers."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -9,6 +13,8 @@ from models import bert, decanlp, gpt
 from models.decanlp.asking import ADAPTER
 from models.decanlp.t5 import ADAPTER_SCALE
 from models.embeddings import embed
+from models.pieces import softmax
+from models.probes.senses import GALLERY_WORDS, cosine, gallery
 from models.runtime import hub
 
 LONG = "The committee met on Tuesday, and after a long debate it agreed to repair the bridge. " * 8
@@ -49,7 +55,7 @@ def assert_same_guesses(guesses, logits, tokenizer):
 
 
 @pytest.mark.parametrize("text", ["I made [MASK] [MASK].", LONG + "It [MASK] in May."])
-def test_cloze(plain_bert, text):
+def test_cloze(plain_bert, in_fp32, text):
     model, tokenizer = plain_bert
     ids = tokenizer(text, return_tensors="pt").input_ids
     blanks = model(ids).prediction_logits[ids == 103]
@@ -68,7 +74,7 @@ def test_multilingual_cloze():
 
 
 @pytest.mark.parametrize("second", ["It was raining.", "Quarks have colour."])
-def test_next_sentence(plain_bert, second):
+def test_next_sentence(plain_bert, in_fp32, second):
     model, tokenizer = plain_bert
     inputs = tokenizer("I went out.", second, return_tensors="pt", return_token_type_ids=True)
     expected = model(**inputs).seq_relationship_logits.softmax(-1)[0, 0].item()
@@ -91,7 +97,7 @@ def test_cached_generation_is_the_uncached_one(plain_gpt):
 
 
 @pytest.mark.parametrize(("name", "start"), [("bert", 1), ("gpt", 0)])
-def test_layers_and_attention(request, name, start):
+def test_layers_and_attention(request, in_fp32, name, start):
     model, tokenizer = request.getfixturevalue(f"plain_{name}")
     text = "The xylophone fell."
     ids = tokenizer(text, return_tensors="pt").input_ids
@@ -105,6 +111,37 @@ def test_layers_and_attention(request, name, start):
         np.testing.assert_allclose(ours[1], theirs[0, pieces].mean(0), atol=1e-3)
     weights = {"bert": bert, "gpt": gpt}[name].attention(text).weights
     np.testing.assert_allclose(weights, torch.cat(expected.attentions), atol=1e-4)
+
+
+def test_bert_in_8_bits_keeps_to_the_limits(plain_bert):
+    (model, _), network, rng = plain_bert, bert.load(), np.random.default_rng(0)
+    sentences = [use.sentence for word in GALLERY_WORDS for use in gallery(word)[::2]]
+    variations, cosines, attention_gaps = [], [], []
+    for text in [LONG, *sentences]:
+        pieces = network.framed(network.split(text))
+        pieces[blank := rng.integers(1, len(pieces) - 1)] = network.special("[MASK]")
+        ids = torch.tensor([[piece.id for piece in pieces]])
+        expected = model(ids, output_hidden_states=True, output_attentions=True)
+        ours = softmax(network.run(pieces, "fill-the-blank")[0][0])
+        theirs = softmax(expected.prediction_logits[0, blank].numpy())
+        variations.append(np.abs(ours - theirs).sum() / 2)
+        layers = np.stack(network.run(pieces, "layers"))
+        cosines.append(cosine(layers, torch.cat(expected.hidden_states[1:]).numpy()).ravel())
+        gap = np.stack(network.run(pieces, "attention")) - torch.cat(expected.attentions).numpy()
+        attention_gaps.append(np.abs(gap).sum(axis=-1).mean() / 2)
+    assert np.mean(variations) < 0.02
+    assert np.mean(attention_gaps) < 0.02
+    assert np.percentile(np.concatenate(cosines), 1) > 0.999
+
+
+def test_the_exact_setting_turns_rounding_off(plain_bert):
+    model, tokenizer = plain_bert
+    code = "from models.embeddings import embed; print(*embed('Rain').layers[-1][0])"
+    environment = os.environ | {"TRANSFER_LAB_EXACT": "1"}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=environment)
+    expected = model.bert(tokenizer("Rain", return_tensors="pt").input_ids)[0][0, 1]
+    np.testing.assert_allclose(np.array(printed.split(), float), expected, atol=1e-3)
+    assert not np.allclose(embed("Rain").layers[-1][0], expected, atol=1e-3)
 
 
 def test_t5_as_published_and_with_the_adapter_merged_by_peft():

@@ -86,6 +86,7 @@ def next_sentence(texts: list[str]) -> None:
 def main() -> None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    torch.set_num_threads(1)  # or its threads would spin on the core that ours need next
     print(
         "| Work | Texts | Mean variation | Largest | Same top word | Mean cosine "
         "| Vectors at 0.999 | Lowest |\n|---|---|---|---|---|---|---|---|"

@@ -28,7 +28,7 @@ def compare(
             taken.append(1000 * (time.perf_counter() - start))
     our_time, their_time = (fmean(taken[1:]) for taken in times)
     print(
-        f"| {name} | {our_time:,.0f} ms | {their_time:,.0f} ms | {their_time / our_time:.1f}× |",
+        f"| {name} | {our_time:,.0f} ms | {their_time:,.0f} ms | {their_time / our_time:.2f}× |",
         flush=True,
     )
 

@@ -44,7 +44,8 @@ def rotated(hidden: Tensor, weight: Array, bias: Array, usual: UsualInput) -> Te
 
     even = ((hidden * balance).reshape(-1, MIXED) @ ROTATION).reshape(-1, len(weight))
     # Each token is rounded on its own scale, so its rounding cannot depend on another token.
-    peak = even.then("Abs").then("ReduceMax", np.array([1]))
+    highest, lowest = (even.then(end, np.array([1])) for end in ("ReduceMax", "ReduceMin"))
+    peak = highest.then("Max", lowest.then("Neg"))
     step, zero = np.array(1 / LARGEST, np.float32), np.array(128, np.uint8)
     whole_inputs = even.then("Div", peak).then("QuantizeLinear", step, zero)
     product = whole_inputs.then(

@@ -94,6 +94,7 @@ class Graph:
         options.intra_op_num_threads = _usable_cores()
         options.enable_mem_pattern = False  # it would keep a plan for every length of text
         options.add_session_config_entry("session.force_spinning_stop", "1")  # idle means idle
+        options.add_session_config_entry("session.dynamic_block_base", "2")  # no core waits long
         options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(value) for value in large.values()]
         options.add_external_initializers(list(large), values)

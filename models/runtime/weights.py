@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,10 +37,11 @@ class Weights:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._model, self._path = checkpoint.name, checkpoint.file("model.safetensors")
         try:
-            self._file = safe_open(self._path, "numpy")
+            file = safe_open(self._path, "numpy")
         except SafetensorError as error:
             raise checkpoint.damaged("model.safetensors") from error
-        self._stored_names = {_usual(name): name for name in self._file.keys()}  # noqa: SIM118
+        self._stored_names = {_usual(name): name for name in file.keys()}  # noqa: SIM118
+        self._row = lru_cache(2048)(lambda name, index: file.get_slice(name)[index : index + 1])
         calibrated = checkpoint in IN_8_BITS and not EXACT
         self._usual_inputs = load_file(usual_inputs_file(checkpoint)) if calibrated else {}
 
@@ -53,8 +55,8 @@ class Weights:
 
     def rows(self, name: str, ids: Sequence[int]) -> Array:
         """Look tokens up in an embedding table without loading the table."""
-        table = self._file.get_slice(self._stored_name(name))
-        return np.concatenate([table[index : index + 1] for index in ids], dtype=np.float32)
+        table = self._stored_name(name)
+        return np.concatenate([self._row(table, index) for index in ids], dtype=np.float32)
 
     def usual_input(self, name: str) -> UsualInput | None:
         found = self._usual_inputs.get(name)
